@@ -1,0 +1,1 @@
+"""The server behind a voice agent's tool calls."""
