@@ -1,0 +1,111 @@
+"""A language: its table, and the parts of the engine that are built from it on first use."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import cache, cached_property
+from importlib.resources import files
+from types import MappingProxyType
+from typing import Any
+
+from midcall.speech.number_words import NumberWords
+from midcall.speech.template import check_form, parse
+from midcall.speech.text import Table
+from midcall.speech.voice import Voice
+
+_FOLDER = files(__package__) / "languages"
+_SECTIONS = ("numbers", "words", "written", "dates", "clock", "durations", "spans", "money")
+_SECTIONS += ("spelling",)
+_SENTENCE_START = re.compile(r"(?:^|[.!?]\s+)[\s¿¡\"“«(]*$")
+
+LANGUAGES: tuple[str, ...] = tuple(
+    sorted(f.name.removesuffix(".toml") for f in _FOLDER.iterdir() if f.name.endswith(".toml"))
+)
+
+
+class Language:
+    """Made by `load_language`. Safe to share between threads."""
+
+    def __init__(self, code: str, table: Table) -> None:
+        self.code = code
+        self.table = table
+        self.phrases: Mapping[str, str] = MappingProxyType(dict(_flat(table.get("phrases", {}))))
+
+    def __repr__(self) -> str:
+        return f"<Language {self.code}>"
+
+    @cached_property
+    def voice(self) -> Voice:
+        return Voice(self.table)
+
+    @cached_property
+    def number_words(self) -> NumberWords:
+        return NumberWords(self.table, self.voice.numerals)
+
+    def say(self, value: object, now: datetime, form: str = "") -> str:
+        """`value` in words. `now` is aware, in the business's zone."""
+        check_form(form)
+        return self.voice.say(value, now, form)
+
+    def fill(self, template: str, now: datetime, values: Mapping[str, object]) -> str:
+        """The template with its values in words. What a value says is never expanded again."""
+        said = ""
+        for literal, name, form in parse(template):
+            said += self.voice.text(literal, now)
+            if name is None:
+                continue
+            if name not in values:
+                raise ValueError(f"{template!r} needs a value for {{{name}}}")
+            words = self.say(values[name], now, form)
+            if _SENTENCE_START.search(said, max(len(said) - 8, 0)):
+                words = words[:1].upper() + words[1:]
+            said += words
+        return said
+
+
+def load_language(code: str, *overlays: Mapping[str, Any]) -> Language:
+    """The built-in table for `code`, with each overlay merged over it key by key."""
+    if code in LANGUAGES and not overlays:
+        return _built_in(code)
+    table = _built_in(code).table if code in LANGUAGES else {}
+    for overlay in overlays:
+        table = _merged(table, overlay)
+    if missing := [section for section in _SECTIONS if section not in table]:
+        raise ValueError(
+            f"language {code!r} is not built in ({', '.join(LANGUAGES)}), "
+            f"and no table of yours gives its [{'], ['.join(missing)}]"
+        )
+    return Language(code, table)
+
+
+def resolve(language: str | Language) -> Language:
+    return load_language(language) if isinstance(language, str) else language
+
+
+@cache
+def _built_in(code: str) -> Language:
+    return Language(code, tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8")))
+
+
+def _merged(base: Table, overlay: Table, path: str = "") -> Table:
+    merged = dict(base)
+    for key, value in overlay.items():
+        old = base.get(key)
+        if isinstance(old, Mapping) and isinstance(value, Mapping):
+            value = _merged(old, value, f"{path}{key}.")
+        elif old is not None and not isinstance(value, type(old)):
+            kind = {dict: "a table", list: "a list", str: "text"}.get(type(old), "a number")
+            raise ValueError(f"{path}{key} must be {kind}, not {value!r}")
+        merged[key] = value
+    return merged
+
+
+def _flat(table: Table, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{key}.")
+        elif isinstance(value, str):
+            yield prefix + key, value
+        else:
+            raise ValueError(f"phrases.{prefix}{key} must be text, not {value!r}")

@@ -1,0 +1,78 @@
+"""Phone numbers: as a caller dictates them, and as a carrier presents them."""
+
+import re
+from urllib.parse import unquote
+
+import phonenumbers
+
+from midcall.speech.dictation import dictation
+from midcall.speech.language import Language
+from midcall.speech.text import MAX_HEARD_CHARS
+from midcall.speech.values import PhoneNumber
+
+_E164 = re.compile(r"\+[1-9][0-9]{6,14}")
+_URI = re.compile(r"(?:^|<)(?:sips?|tel):([^@;>]*)", re.IGNORECASE)
+_WRITTEN = re.compile(r"\+?[0-9]{4,20}")
+_PUNCTUATION = re.compile(r"[-\s.,/()]")
+_EXTENSION = re.compile(r"(?<=[0-9]),+(?=[0-9]{1,6}$)")
+_KEYPAD = str.maketrans("abcdefghijklmnopqrstuvwxyz", "22233344455566677778889999")
+# Carriers spell these on the keypad in place of a number.
+_WITHHELD = ("anonymous", "unavailable", "restricted", "blocked", "unknown", "private", "withheld")
+_PLACEHOLDERS = frozenset(
+    prefix + digits
+    for prefix in ("", "1")
+    for digits in (
+        *(word.translate(_KEYPAD) for word in _WITHHELD),
+        *("7378742833", "2562533", "8656696", "123456789", "1234567890", "0123456789"),
+    )
+)
+
+
+def caller_id(raw: str | None, region: str | None) -> str | None:
+    """The calling number in E.164, or None if it is withheld, a placeholder or no number."""
+    if not raw or len(raw) > MAX_HEARD_CHARS:
+        return None
+    if _E164.fullmatch(raw):
+        return None if _is_placeholder(raw[1:]) else raw
+    uri = _URI.search(raw.strip())
+    written = _PUNCTUATION.sub("", (unquote(uri[1]) if uri else raw).replace("(0)", ""))
+    if not _WRITTEN.fullmatch(written) or _is_placeholder(written.lstrip("+")):
+        return None
+    if written.startswith(("+", "00")) and not _valid(written, region):
+        written = "+" + written.removeprefix("+").removeprefix("00")
+        return caller_id(written, None) if _E164.fullmatch(written) else None
+    # Trunks often send E.164 without its plus.
+    number = _valid(written, region) or _valid("+" + written, None)
+    return caller_id(number, None) if number and _E164.fullmatch(number) else None
+
+
+def _is_placeholder(digits: str) -> bool:
+    # One digit throughout, after any country code: +10000000000, +31999999999.
+    return digits in _PLACEHOLDERS or not digits[3:].strip(digits[-1])
+
+
+def hear_phone(text: str, language: str | Language, region: str | None) -> PhoneNumber | None:
+    """A number that can exist. One without a country code is read as dialled in `region`."""
+    if len(text) > MAX_HEARD_CHARS:
+        return None
+    text = text.strip().removeprefix("tel:").replace("(0)", "").replace(";ext=", ";")
+    if text.count(",") == 1 or ",," in text:
+        text = _EXTENSION.sub(";", text)
+    heard = _PUNCTUATION.sub("", "".join(dictation(language).digits(text))).rstrip("#")
+    written, _, extension = heard.replace("x", ";").partition(";")
+    if not _WRITTEN.fullmatch(written) or not re.fullmatch("[0-9]{0,6}", extension):
+        return None
+    number = _valid(written, region) or _valid(re.sub("^00", "+", written), None)
+    if not number or _is_placeholder(number[1:]):
+        return None
+    return PhoneNumber(f"{number},{extension}" if extension else number)
+
+
+def _valid(written: str, region: str | None) -> str | None:
+    try:
+        number = phonenumbers.parse(written, region and region.upper())
+    except phonenumbers.NumberParseException:
+        return None
+    if not phonenumbers.is_valid_number(number):
+        return None
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

@@ -1,0 +1,57 @@
+"""Types that tell the voice how a value is said."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+
+@dataclass(frozen=True)
+class Money:
+    """An amount in a currency, given by its ISO 4217 code."""
+
+    amount: Decimal
+    currency: str
+
+
+@dataclass(frozen=True)
+class Span:
+    """From one day, time or number to another."""
+
+    start: object
+    end: object
+
+
+@dataclass(frozen=True, init=False)
+class AnyOf:
+    """Choices: "a, b or c"."""
+
+    items: tuple[object, ...]
+
+    def __init__(self, items: Iterable[object]) -> None:
+        object.__setattr__(self, "items", tuple(items))
+
+
+class PhoneNumber(str):
+    """An E.164 number, with any extension after a comma: `+442079460123,17`."""
+
+    __slots__ = ()
+
+    @property
+    def number(self) -> str:
+        return self.partition(",")[0]
+
+    @property
+    def extension(self) -> str | None:
+        return self.partition(",")[2] or None
+
+
+class EmailAddress(str):
+    """An address, said letter by letter."""
+
+    __slots__ = ()
+
+
+class Reference(str):
+    """An order number, postcode or the like, said sign by sign in short groups."""
+
+    __slots__ = ()

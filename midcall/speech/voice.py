@@ -1,0 +1,220 @@
+"""Any value in words: the value's type chooses how."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
+from enum import Enum
+from itertools import groupby
+
+from midcall.speech.numerals import Numerals
+from midcall.speech.say_signs import Speller
+from midcall.speech.say_when import Calendar
+from midcall.speech.text import Table
+from midcall.speech.values import AnyOf, EmailAddress, Money, PhoneNumber, Reference, Span
+
+_ROUGHLY = Context(prec=2, rounding=ROUND_HALF_UP)
+_SYMBOLS = {"€": "EUR", "£": "GBP", "$": "USD"}
+_DIGIT = re.compile(r"\d")
+_FIGURES = r"""
+    (?P<iso>\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?)?)(?!\d)
+  | (?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::00)?(?!:?\d)
+    (?:\ ?(?P<half>[ap])(?:m\b|\.m\.)|\ ?(?:CLOCK)\b)?
+  | (?P<nth>[1-9]\d{0,2})(?:ORDINAL)\b
+  | (?P<minus>(?<!\S)-)?(?:(?P<before>[€£$])\ ?)?
+    (?P<number>\d+(?:[.,]\d+)*)(?:\ ?(?P<after>[€£$%]))?
+"""
+
+
+def local(moment: datetime, now: datetime) -> datetime:
+    """`moment` in the business's zone; a naive one is taken to be in it already."""
+    return moment.astimezone(now.tzinfo) if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+
+
+class Voice:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.numerals = Numerals(table)
+        self._put = self.numerals.put
+        self._calendar = Calendar(table, self.numerals)
+        self._speller = Speller(table, self.numerals)
+        written = table["written"]
+        figures = _FIGURES.replace("CLOCK", written["clock"]).replace("ORDINAL", written["ordinal"])
+        self._figures = re.compile(figures, re.VERBOSE | re.IGNORECASE)
+        group, point = re.escape(written["group"]), re.escape(written["point"])
+        self._grouped = re.compile(rf"[1-9]\d{{0,2}}(?:{group}\d{{3}}){{1,3}}(?:{point}\d+)?")
+
+    def say(self, value: object, now: datetime, form: str = "") -> str:
+        match value:
+            case Enum():
+                return self.say(value.value, now, form)
+            case PhoneNumber():
+                return self._speller.phone(value, form)
+            case EmailAddress():
+                return self._speller.email(value, form)
+            case str() | int() if isinstance(value, Reference) or form in ("digits", "spelled"):
+                return self._speller.reference(str(value), form)
+            case str():
+                return self.text(value, now)
+            case bool() if "|" not in form:
+                return str(self._table["words"]["yes" if value else "no"])
+            case int() | Decimal() | float():
+                return self._number(Decimal(str(value)) if type(value) is float else value, form)
+            case datetime():
+                return self._calendar.moment(local(value, now), now.date(), form)
+            case date():
+                return self._calendar.day(value, now.date(), form)
+            case time():
+                return self._calendar.time(value, form)
+            case timedelta():
+                return self._duration(value, form)
+            case Money():
+                return self._money(Decimal(str(value.amount)), value.currency.upper(), form)
+            case Span():
+                return self._span(value.start, value.end, now, form)
+            case AnyOf():
+                return self._list(value.items, now, form, "or")
+            case list() | tuple():
+                return self._list(value, now, form, "or" if form == "or" else "and")
+        raise TypeError(f"a value of type {type(value).__name__} cannot be said")
+
+    def _number(self, value: int | float | Decimal, form: str) -> str:
+        number = value if isinstance(value, int) else Decimal(value)
+        if "|" in form:
+            return self.numerals.count(number, form)
+        if form == "about" and (rough := _ROUGHLY.create_decimal(number)) != number:
+            return self._about(self.numerals.number(rough))
+        return self.numerals.number(number, form)
+
+    def _about(self, said: str) -> str:
+        return self._put(self._table["words"]["about"], value=said)
+
+    def _duration(self, length: timedelta, form: str) -> str:
+        if form == "about":
+            units = (timedelta(days=1), timedelta(hours=1), timedelta(minutes=1))
+            unit = next((unit for unit in units if abs(length) >= 2 * unit), timedelta(seconds=1))
+            if (rough := round(length / unit) * unit) != length:
+                return self._about(self._duration(rough, ""))
+        said = self._join(self._calendar.duration(length), "and")
+        return self._put(self._table["numbers"]["minus"], number=said) if length.days < 0 else said
+
+    def _money(self, amount: Decimal, currency: str, form: str) -> str:
+        if not amount.is_finite():
+            raise ValueError(f"{amount} is not an amount that can be said")
+        if form == "about" and (rough := _ROUGHLY.create_decimal(amount)) != amount:
+            return self._about(self._money(rough, currency, ""))
+        if amount < 0:
+            said = self._money(amount.copy_abs(), currency, "")
+            return self._put(self._table["numbers"]["minus"], number=said)
+        money = self._table["money"]
+        if currency not in money["currencies"]:
+            return f"{self.numerals.number(amount)} {self._speller.reference(currency)}".rstrip()
+        unit, *small = money["currencies"][currency]
+        whole = int(amount)
+        cents = (amount - whole) * 100
+        if not small or not cents or cents != int(cents):
+            return self.numerals.count(amount, unit)
+        said = self.numerals.count(cents, small[0])
+        if not whole:
+            return said
+        return self._put(money["both"], units=self.numerals.count(whole, unit), cents=said)
+
+    def _span(self, start: object, end: object, now: datetime, form: str) -> str:
+        spans = self._table["spans"]
+        if isinstance(start, datetime) and isinstance(end, datetime):
+            first, last = local(start, now), local(end, now)
+            if first.date() == last.date():
+                times = self._span(first.time(), last.time(), now, form)
+                if form in ("time", "at"):
+                    return times
+                day_form = "on" if form == "between" else form
+                return self._calendar.day_and(times, first.date(), now.date(), day_form)
+        if isinstance(start, date) and start == end:
+            return self.say(start, now, "on")
+        if form == "between" and not isinstance(start, date):
+            return self._put(spans["between"], start=self.say(start, now), end=self.say(end, now))
+        if isinstance(start, date | time):
+            return f"{self.say(start, now, 'from')} {self.say(end, now, 'until')}"
+        opening = self.say(start, now, "" if "|" in form else form)
+        return self._put(spans["other"], start=opening, end=self.say(end, now, form))
+
+    def _list(self, items: Sequence[object], now: datetime, form: str, word: str) -> str:
+        if "|" in form:
+            return self.numerals.count(len(items), form)
+        moments = [local(item, now) for item in items if isinstance(item, datetime)]
+        if len(moments) < len(items) or form not in ("", "on", "or", "full"):
+            return self._join([self.say(item, now, form) for item in items], word)
+        days = []
+        for day, group in groupby(moments, datetime.date):
+            times = self._times([moment.time() for moment in group], word)
+            days.append(self._calendar.day_and(times, day, now.date(), form))
+        return self._join(days, word, pause=",")
+
+    def _times(self, times: list[time], word: str) -> str:
+        """Neighbours share their part of the day: "at nine or at ten in the morning"."""
+        parts = [*map(self._calendar.part, times), None]
+        said = [
+            self._calendar.time(at, "at", part=parts[index] != parts[index + 1])
+            for index, at in enumerate(times)
+        ]
+        return self._join(said, word)
+
+    def _join(self, said: list[str], word: str, pause: str = "") -> str:
+        if len(said) < 2:
+            return "".join(said)
+        words = self._table["words"]
+        joint = words[word]
+        for sound, other in words.get(f"{word}_before", {}).items():
+            if re.match(sound, said[-1], re.IGNORECASE):
+                joint = other
+        return f"{', '.join(said[:-1])}{pause} {joint} {said[-1]}"
+
+    def text(self, text: str, now: datetime) -> str:
+        """Text as it is, but with every figure in words."""
+        if not _DIGIT.search(text):
+            return text
+
+        def replace(match: re.Match[str]) -> str:
+            before = text[max(match.start() - 1, 0) : match.start()]
+            after = text[match.end() : match.end() + 1]
+            said = self._figure(match, now, in_code=before.isalpha())
+            if before == "+":
+                return f" {said}" + " " * after.isalnum()
+            return " " * before.isalpha() + said + " " * after.isalnum()
+
+        return self._figures.sub(replace, text)
+
+    def _figure(self, match: re.Match[str], now: datetime, *, in_code: bool) -> str:
+        if match["iso"]:
+            with suppress(ValueError, OverflowError):
+                kind = datetime if len(match["iso"]) > 10 else date
+                return self.say(kind.fromisoformat(match["iso"].upper()), now)
+            return self._speller.reference(match["iso"])
+        if match["hour"]:
+            hour = int(match["hour"])
+            if match["half"] and hour <= 12:
+                hour = hour % 12 + 12 * (match["half"].lower() == "p")
+            return self._calendar.time(time(hour, int(match["minute"])), "bare")
+        if match["nth"]:
+            return self.numerals.whole(int(match["nth"]), "ordinal")
+        sign = match["before"] or match["after"]
+        number = self._written_number(match["number"], is_amount=bool(sign))
+        if number is None or (in_code and not sign and len(match["number"]) > 2):
+            return f"{self._speller.reference(match['number'])} {sign or ''}".rstrip()
+        if match["minus"]:
+            number = -number
+        if sign in _SYMBOLS:
+            return self._money(number, _SYMBOLS[sign], "")
+        said = self.numerals.number(number)
+        return self._put(self._table["words"]["percent"], value=said) if sign else said
+
+    def _written_number(self, figures: str, *, is_amount: bool) -> Decimal | None:
+        """None for what is no quantity: a leading zero, a long run, a version number."""
+        if self._grouped.fullmatch(figures):
+            figures = figures.replace(self._table["written"]["group"], "")
+        elif not is_amount and len(figures) > 4 and figures.isdecimal():
+            return None
+        if re.fullmatch(r"(?:0|[1-9]\d{0,11})(?:[.,]\d{1,6})?", figures):
+            return Decimal(figures.replace(",", "."))
+        return None
