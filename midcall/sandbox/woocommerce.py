@@ -1,0 +1,160 @@
+"""A strict stand-in for the orders of WooCommerce's REST API, version 3.
+
+Basic authentication is accepted as a real site accepts it over HTTPS. An order is fetched by `id`,
+which a plugin can make differ from the `number` that the customer knows. A missing order and a
+missing API are both 404, told apart by `code`. A search matches parts of numbers and addresses,
+newest first, and gives a bare array with the totals in headers. Times have no offset: `_gmt` ones
+are UTC, the others the shop's. Parcels come from the Shipment Tracking plugin, as a `meta_data`
+entry whose `date_shipped` is epoch seconds in a string.
+"""
+
+import math
+import re
+import secrets
+import time
+from base64 import b64encode
+from calendar import timegm
+from datetime import UTC, date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from midcall.sandbox.messages import Json, Refusal, Request, Response
+from midcall.sandbox.server import Clock, StandIn
+
+TRACKING_KEY = "_wc_shipment_tracking_items"
+
+
+def _error(status: int, code: str, message: str) -> Refusal:
+    body = {"code": code, "message": message, "data": {"status": status}}
+    return Refusal(Response.json(body, status))
+
+
+def _bounded(query: dict[str, str], name: str, default: int, most: float) -> int:
+    text = query.get(name, str(default))
+    if not text.isdecimal() or not 1 <= int(text) <= most:
+        raise _error(400, "rest_invalid_param", f"Invalid parameter(s): {name}")
+    return int(text)
+
+
+def _trimmed(order: Json, query: dict[str, str]) -> Json:
+    """Keep what `_fields` names; `billing.postcode` keeps all of `billing`."""
+    names = {name.strip().partition(".")[0] for name in query.get("_fields", "").split(",")} - {""}
+    return {name: value for name, value in order.items() if not names or name in names}
+
+
+class WooCommerce(StandIn):
+    """Serves `/wp-json/wc/v3`, unless `api_enabled` is turned off.
+
+    Whether a search also covers a plugin's own numbers is up to the plugin: `numbers_searchable`.
+    """
+
+    def __init__(
+        self,
+        *,
+        clock: Clock = time.time,
+        latency_s: float = 0,
+        key: str = "ck_sandbox",
+        secret: str = "cs_sandbox",
+        zone: str = "Europe/Amsterdam",
+        numbers_searchable: bool = True,
+    ) -> None:
+        super().__init__(clock=clock, latency_s=latency_s)
+        self.key = key
+        self.secret = secret
+        self.zone = ZoneInfo(zone)
+        self.numbers_searchable = numbers_searchable
+        self.api_enabled = True
+        self.orders: dict[int, Json] = {}
+
+    def add_order(
+        self,
+        id: int,
+        *,
+        number: str | None = None,
+        status: str | None = None,
+        postcode: str = "",
+        billing_postcode: str | None = None,
+        phone: str = "",
+        created: datetime | None = None,
+        completed: datetime | None = None,
+        **fields: Any,
+    ) -> Json:
+        """Add an order. `postcode` is the shipping one, and by default the billing one too."""
+        now = datetime.fromtimestamp(self.clock(), UTC)
+        status = status or ("completed" if completed else "processing")
+        order: Json = {
+            "id": id,
+            "number": number or str(id),
+            "status": status,
+            "currency": "EUR",
+            "total": "49.95",
+            "billing": {"postcode": billing_postcode or postcode, "phone": phone, "email": ""},
+            "shipping": {"postcode": postcode, "phone": ""},
+            "meta_data": [{"id": 1, "key": "is_vat_exempt", "value": "no"}],
+        }
+        times = {
+            "created": created or now,
+            "paid": (created or now) if status in ("processing", "completed", "refunded") else None,
+            "completed": completed or (now if status == "completed" else None),
+        }
+        for name, moment in times.items():
+            for suffix, zone in (("", self.zone), ("_gmt", UTC)):
+                order[f"date_{name}{suffix}"] = moment and f"{moment.astimezone(zone):%FT%T}"
+        self.orders[id] = order | fields
+        return self.orders[id]
+
+    def add_tracking(
+        self,
+        order: Json,
+        shipped: date | None,
+        *,
+        provider: str = "PostNL",
+        tracking: str = "3SABC1234567",
+        custom: bool = False,
+    ) -> Json:
+        """Add a parcel. A `custom` provider is one that the plugin does not list."""
+        parcel = {
+            "tracking_id": secrets.token_hex(16),
+            "tracking_provider": "" if custom else provider,
+            "custom_tracking_provider": provider if custom else "",
+            "custom_tracking_link": "",
+            "tracking_number": tracking,
+            "date_shipped": str(timegm(shipped.timetuple())) if shipped else None,
+        }
+        meta = order["meta_data"]
+        if not any(entry["key"] == TRACKING_KEY for entry in meta):
+            meta.append({"id": len(meta) + 1, "key": TRACKING_KEY, "value": []})
+        next(entry for entry in meta if entry["key"] == TRACKING_KEY)["value"].append(parcel)
+        return parcel
+
+    def handle(self, request: Request) -> Response:
+        route = re.fullmatch(r"/wp-json/wc/v3/orders(?:/([0-9]+))?/?", request.path)
+        if not (route and self.api_enabled and request.method == "GET"):
+            raise _error(404, "rest_no_route", "No route was found for this URL and method.")
+        credentials = b64encode(f"{self.key}:{self.secret}".encode()).decode()
+        if request.headers["Authorization"] != f"Basic {credentials}":
+            raise _error(401, "woocommerce_rest_cannot_view", "Sorry, you cannot view this.")
+        if route[1] is None:
+            return self._list(request.query)
+        if int(route[1]) not in self.orders:
+            raise _error(404, "woocommerce_rest_shop_order_invalid_id", "Invalid ID.")
+        return Response.json(_trimmed(self.orders[int(route[1])], request.query))
+
+    def _list(self, query: dict[str, str]) -> Response:
+        size, page = _bounded(query, "per_page", 10, 100), _bounded(query, "page", 1, math.inf)
+        found = [order for order in self.orders.values() if self._matches(order, query)]
+        found.sort(key=lambda order: (order["date_created_gmt"], order["id"]), reverse=True)
+        totals = {"X-WP-Total": len(found), "X-WP-TotalPages": math.ceil(len(found) / size)}
+        shown = [_trimmed(order, query) for order in found[(page - 1) * size : page * size]]
+        return Response.json(shown, headers={name: str(n) for name, n in totals.items()})
+
+    def _matches(self, order: Json, query: dict[str, str]) -> bool:
+        statuses = query.get("status", "any").split(",")
+        if order["status"] not in statuses and (order["status"] == "trash" or statuses != ["any"]):
+            return False
+        if "include" in query and str(order["id"]) not in query["include"].split(","):
+            return False
+        texts = [*order["billing"].values(), *order["shipping"].values()]
+        texts += [order["number"]] if self.numbers_searchable else []
+        search = query.get("search", "").lower()
+        return search == str(order["id"]) or any(search in text.lower() for text in texts)
