@@ -9,6 +9,8 @@ from midcall.speech.language import Language, resolve
 from midcall.speech.text import MAX_HEARD_CHARS, fold, name_key, tokens
 from midcall.speech.values import EmailAddress
 
+Names = dict[tuple[str, ...], str]
+
 # Callers everywhere fall back on this one.
 _RADIO_ALPHABET = (
     "alfa|alpha bravo charlie delta echo foxtrot golf hotel india juliet|juliett kilo lima mike "
@@ -18,6 +20,8 @@ _RADIO_ALPHABET = (
 _EMAIL = re.compile(
     r"[\w%+'&=-]+(?:\.[\w%+'&=-]+)*@(?:[^\W_]+(?:-+[^\W_]+)*\.)+[^\W\d_]{2,}",
 )
+_SPELLED_WITH_SIGNS = re.compile(r"\w(?:-\w){2,}|(?:\w\.){3,}")
+_WRITTEN_PART = re.compile(r"\w[.@_]\w|\d")
 _LONGEST_EMAIL = 254
 _LONGEST_NAME = 4  # in tokens: "trait d ' union"
 
@@ -30,41 +34,55 @@ class Dictation:
         self._numbers = language.number_words
         self._repeats: dict[str, int] = table["repeats"]
         self._as_in = [tokens(words) for words in table["heard_as_in"].split("|")]
-        self._signs = _names(table["signs"] | {"": table["fillers"], ";": table["heard_extension"]})
+        self._fillers = _names({"": table["fillers"]})
         self._zeros = _names({"0": table["zeros"]})
-        self._letters: dict[tuple[str, ...], str] = {}
+        self._letters: Names = {}
         for alphabet in (_RADIO_ALPHABET, table["alphabet"], table["letters"]):
             self._letters |= _names(dict(zip(ascii_lowercase, alphabet.split(), strict=True)))
-
-    def digits(self, text: str) -> list[str]:
-        return self._pieces(tokens(text), self._signs | self._zeros)
+        signs = _names(table["signs"])
+        self._in_digits = signs | self._fillers | self._zeros
+        self._in_digits |= _names({";": table["heard_extension"]})
+        self._in_code = {name: sign for name, sign in signs.items() if sign != "@"}
+        self._in_code |= self._fillers | self._zeros | self._letters
+        self._in_code |= {(letter,): letter for letter in ascii_lowercase}
+        # No names of letters here: "mike" and "jay" are more likely people.
+        self._in_email = signs | _names({"": table["email_fillers"]})
 
     def without_fillers(self, text: str) -> list[str]:
-        fillers = {name: sign for name, sign in self._signs.items() if not sign}
-        return " ".join(_named(tokens(text), fillers)).strip(" ,.!?#").split()
+        return " ".join(_named(tokens(text), self._fillers)).strip(" ,.!?#").split()
 
-    def code(self, text: str) -> list[str]:
-        """Letters written against digits are letters: the "en" in "1012EN" is not an N."""
-        words = []
+    def digits(self, text: str) -> str:
+        return self._written(tokens(text), self._in_digits)
+
+    def code(self, text: str) -> str:
+        """What was written stays as written: the "en" in "1012 en" is not the letter N."""
+        has_figures = any(map(str.isdigit, text))
+        words: list[str] = []
         for chunk in text.split():
-            written = any(map(str.isdigit, chunk)) or (chunk.isupper() and not text.isupper())
-            for word in tokens(chunk):
-                words += list(word) if written and self._is_letters(word, chunk) else [word]
-        if any(map(str.isdigit, text)):
-            # Beside figures a short word is written, not spoken: "1012 el" is no L.
-            words = [w for word in words for w in (word if len(word) == 2 else [word])]
-        return self._pieces(self._without_examples(words), self._signs | self._letters | self._zeros)
+            capitals = chunk.isupper() and len(chunk) <= 4 and (has_figures or not text.isupper())
+            if capitals or any(map(str.isdigit, chunk)):
+                words += fold(chunk)
+            else:
+                words += tokens(chunk)
+        words = self._without_examples(words)
+        if has_figures:
+            short = {word for word in words if len(word) == 2 and (word,) not in self._zeros}
+            words = [each for word in words for each in (word if word in short else [word])]
+        return self._written(words, self._in_code)
 
-    def _is_letters(self, word: str, chunk: str) -> bool:
-        return word.isalpha() and (len(word) <= 3 or any(map(str.isdigit, chunk)))
-
-    def email(self, text: str) -> list[str]:
-        """Names of letters are left alone here: "mike" and "jay" are more likely people."""
-        signs = {name: sign for name, sign in self._signs.items() if sign not in ("", ";")}
-        return self._pieces(self._without_examples(tokens(text)), signs)
+    def email(self, text: str) -> str:
+        words: list[str] = []
+        for chunk in fold(text).replace(",", " ").split():
+            if _SPELLED_WITH_SIGNS.fullmatch(chunk):
+                words += filter(str.isalnum, chunk)
+            elif _WRITTEN_PART.search(chunk):
+                words += chunk
+            else:
+                words += tokens(chunk)
+        return self._written(self._without_examples(words), self._in_email)
 
     def _without_examples(self, words: list[str]) -> list[str]:
-        """ "b as in bravo" is "b"."""
+        """Reads "b as in bravo" as "b"."""
         kept, index = [], 0
         while index < len(words):
             word = words[index]
@@ -73,25 +91,28 @@ class Dictation:
             for link in self._as_in if len(letter) == 1 and letter.isalpha() else ():
                 end = index + len(link)
                 example = "".join(words[end : end + 1])
-                if words[index:end] == link and len(example) > 2 and example[0] == letter:
+                known = self._letters.get((example,), example[:1] if len(example) > 2 else "")
+                if words[index:end] == link and known == letter:
                     word, index = letter, end + 1
                     break
             kept.append(word)
         return kept
 
-    def _pieces(self, words: list[str], names: dict[tuple[str, ...], str]) -> list[str]:
-        pieces, times = [], 1
-        for word, numeral in self._numbers.scan(list(_named(words, names))):
+    def _written(self, words: list[str], names: Names) -> str:
+        scanned = self._numbers.scan(words)
+        words = [word if n is None or n.ordinal else str(n.value) for word, n in scanned]
+        written, times = "", 1
+        for word in filter(None, _named(words, names)):
             if word in self._repeats and times == 1:
                 times = self._repeats[word]
-            elif word:
-                piece = str(numeral.value) if numeral and not numeral.ordinal else word
-                pieces.append(piece[0] * (times - 1) + piece)
+            else:
+                written += word[0] * (times - 1) + word
                 times = 1
-        return pieces if times == 1 else []
+        # A "double" with nothing after it: the caller was cut off.
+        return written if times == 1 else ""
 
 
-def _names(meanings: dict[str, str]) -> dict[tuple[str, ...], str]:
+def _names(meanings: dict[str, str]) -> Names:
     return {
         tuple(tokens(name.replace("_", " "))): meaning
         for meaning, names in meanings.items()
@@ -100,7 +121,7 @@ def _names(meanings: dict[str, str]) -> dict[tuple[str, ...], str]:
     }
 
 
-def _named(words: list[str], names: dict[tuple[str, ...], str]) -> Iterator[str]:
+def _named(words: list[str], names: Names) -> Iterator[str]:
     start = 0
     while start < len(words):
         for end in range(min(start + _LONGEST_NAME, len(words)), start, -1):
@@ -119,7 +140,7 @@ def hear_digits(text: str, language: str | Language) -> str | None:
     """The digits in "oh four double five", "04-55" or "0455#", with their leading zeros."""
     if len(text) > MAX_HEARD_CHARS:
         return None
-    digits = re.sub(r"[-.,/#*()!?]", "", "".join(dictation(language).digits(text)))
+    digits = re.sub(r"[-.,/#*()!?]", "", dictation(language).digits(text))
     return digits if digits.isascii() and digits.isdigit() else None
 
 
@@ -134,7 +155,9 @@ def hear_number(text: str, language: str | Language) -> int | None:
     words = words[sign < 0 :]
     group = re.escape(language.table["written"]["group"])
     written = " ".join(words)
-    if re.fullmatch(rf"[0-9]{{1,15}}|[1-9][0-9]{{0,2}}(?: (?:{group} )?[0-9]{{3}}){{1,4}}", written):
+    if re.fullmatch(
+        rf"[0-9]{{1,15}}|[1-9][0-9]{{0,2}}(?: (?:{group} )?[0-9]{{3}}){{1,4}}", written
+    ):
         return sign * int(name_key(written))
     if not all(word.isalpha() or word == "-" for word in words):
         return None
@@ -146,7 +169,7 @@ def hear_code(text: str, language: str | Language) -> str | None:
     """A postcode or reference as upper-case letters and digits, for comparing."""
     if len(text) > MAX_HEARD_CHARS:
         return None
-    return name_key("".join(dictation(language).code(text))).upper() or None
+    return name_key(dictation(language).code(text)).upper() or None
 
 
 def hear_email(text: str, language: str | Language) -> EmailAddress | None:
@@ -155,6 +178,6 @@ def hear_email(text: str, language: str | Language) -> EmailAddress | None:
         return None
     address = text.strip().lower().removeprefix("mailto:").strip("<>.,")
     if not _EMAIL.fullmatch(address):
-        address = "".join(dictation(language).email(fold(address))).replace(",", "")
+        address = dictation(language).email(address)
     valid = len(address) <= _LONGEST_EMAIL and _EMAIL.fullmatch(address)
     return EmailAddress(address) if valid else None

@@ -9,6 +9,7 @@ from importlib.resources import files
 from types import MappingProxyType
 from typing import Any
 
+from midcall.speech.grammar import Grammar
 from midcall.speech.number_words import NumberWords
 from midcall.speech.template import check_form, parse
 from midcall.speech.text import Table
@@ -16,7 +17,7 @@ from midcall.speech.voice import Voice
 
 _FOLDER = files(__package__) / "languages"
 _SECTIONS = ("numbers", "words", "written", "dates", "clock", "durations", "spans", "money")
-_SECTIONS += ("spelling",)
+_SECTIONS += ("spelling", "hearing")
 _SENTENCE_START = re.compile(r"(?:^|[.!?]\s+)[\s¿¡\"“«(]*$")
 
 LANGUAGES: tuple[str, ...] = tuple(
@@ -43,6 +44,10 @@ class Language:
     def number_words(self) -> NumberWords:
         return NumberWords(self.table, self.voice.numerals)
 
+    @cached_property
+    def grammar(self) -> Grammar:
+        return Grammar(self.table, self.number_words)
+
     def say(self, value: object, now: datetime, form: str = "") -> str:
         """`value` in words. `now` is aware, in the business's zone."""
         check_form(form)
@@ -52,7 +57,7 @@ class Language:
         """The template with its values in words. What a value says is never expanded again."""
         said = ""
         for literal, name, form in parse(template):
-            said += self.voice.text(literal, now)
+            said += self.voice.figures.in_words(literal, now)
             if name is None:
                 continue
             if name not in values:

@@ -47,18 +47,21 @@ class NumberWords:
         if key in self._cardinals or level == len(self._scales):
             return self._cardinals.get(key)
         size, names = self._scales[level]
-        name = next((name for name in names if name in key), None)
-        if name is None:
+        named = [name for name in names if name in key]
+        if not named:
             return self._cardinal(key, level + 1)
-        before, _, after = key.partition(name)
-        times = self._cardinal(before, level + 1) if before else 1
-        if not times or not after:
-            return times * size if times else None
-        for joint in ("", *self._joints):
-            rest = after.startswith(joint) and self._cardinal(after[len(joint) :], level + 1)
-            if rest and rest < size:
+        # Each name is tried, since "centsix" holds "cents" as well as "cent".
+        for name in named:
+            before, _, after = key.partition(name)
+            times = self._cardinal(before, level + 1) if before else 1
+            rest = self._remainder(after, level + 1) if after else 0
+            if times and rest is not None and rest < size:
                 return times * size + rest
         return None
+
+    def _remainder(self, key: str, level: int) -> int | None:
+        rests = (self._cardinal(key.removeprefix(joint), level) for joint in ("", *self._joints))
+        return next(filter(None, rests), None)
 
     def scan(self, words: Sequence[str]) -> Iterator[tuple[str, Numeral | None]]:
         """Each word with its number, if any; words that make one number come out as one."""

@@ -58,7 +58,7 @@ def hear_phone(text: str, language: str | Language, region: str | None) -> Phone
     text = text.strip().removeprefix("tel:").replace("(0)", "").replace(";ext=", ";")
     if text.count(",") == 1 or ",," in text:
         text = _EXTENSION.sub(";", text)
-    heard = _PUNCTUATION.sub("", "".join(dictation(language).digits(text))).rstrip("#")
+    heard = _PUNCTUATION.sub("", dictation(language).digits(text)).rstrip("#")
     written, _, extension = heard.replace("x", ";").partition(";")
     if not _WRITTEN.fullmatch(written) or not re.fullmatch("[0-9]{0,6}", extension):
         return None

@@ -34,7 +34,9 @@ class Speller:
         return ", ".join(self._run(run, form) for run in _RUNS.findall(text))
 
     def phone(self, phone: PhoneNumber, form: str = "") -> str:
-        style = PhoneNumberFormat.NATIONAL if form == "national" else PhoneNumberFormat.INTERNATIONAL
+        style = (
+            PhoneNumberFormat.NATIONAL if form == "national" else PhoneNumberFormat.INTERNATIONAL
+        )
         try:
             written = phonenumbers.format_number(phonenumbers.parse(phone.number), style)
         except phonenumbers.NumberParseException:

@@ -47,7 +47,7 @@ class Calendar:
     def _kind(self, day: date, today: date, form: str, weekday: bool) -> str:
         ahead = (day - today).days
         if form in ("full", "date"):
-            return "weekday" if form == "full" else "date"
+            return form
         if str(ahead) in self._dates["relative"]:
             return "relative"
         if 0 < ahead <= 6 - today.weekday():

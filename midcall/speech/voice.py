@@ -2,29 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from enum import Enum
 from itertools import groupby
 
 from midcall.speech.numerals import Numerals
+from midcall.speech.say_figures import Figures
 from midcall.speech.say_signs import Speller
 from midcall.speech.say_when import Calendar
 from midcall.speech.text import Table
 from midcall.speech.values import AnyOf, EmailAddress, Money, PhoneNumber, Reference, Span
 
 _ROUGHLY = Context(prec=2, rounding=ROUND_HALF_UP)
-_SYMBOLS = {"€": "EUR", "£": "GBP", "$": "USD"}
-_DIGIT = re.compile(r"\d")
-_FIGURES = r"""
-    (?P<iso>\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?)?)(?!\d)
-  | (?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::00)?(?!:?\d)
-    (?:\ ?(?P<half>[ap])(?:m\b|\.m\.)|\ ?(?:CLOCK)\b)?
-  | (?P<nth>[1-9]\d{0,2})(?:ORDINAL)\b
-  | (?P<minus>(?<!\S)-)?(?:(?P<before>[€£$])\ ?)?
-    (?P<number>\d+(?:[.,]\d+)*)(?:\ ?(?P<after>[€£$%]))?
-"""
 
 
 def local(moment: datetime, now: datetime) -> datetime:
@@ -39,11 +29,7 @@ class Voice:
         self._put = self.numerals.put
         self._calendar = Calendar(table, self.numerals)
         self._speller = Speller(table, self.numerals)
-        written = table["written"]
-        figures = _FIGURES.replace("CLOCK", written["clock"]).replace("ORDINAL", written["ordinal"])
-        self._figures = re.compile(figures, re.VERBOSE | re.IGNORECASE)
-        group, point = re.escape(written["group"]), re.escape(written["point"])
-        self._grouped = re.compile(rf"[1-9]\d{{0,2}}(?:{group}\d{{3}}){{1,3}}(?:{point}\d+)?")
+        self.figures = Figures(table, self.say, self._calendar)
 
     def say(self, value: object, now: datetime, form: str = "") -> str:
         match value:
@@ -56,7 +42,7 @@ class Voice:
             case str() | int() if isinstance(value, Reference) or form in ("digits", "spelled"):
                 return self._speller.reference(str(value), form)
             case str():
-                return self.text(value, now)
+                return self.figures.in_words(value, now)
             case bool() if "|" not in form:
                 return str(self._table["words"]["yes" if value else "no"])
             case int() | Decimal() | float():
@@ -169,52 +155,3 @@ class Voice:
             if re.match(sound, said[-1], re.IGNORECASE):
                 joint = other
         return f"{', '.join(said[:-1])}{pause} {joint} {said[-1]}"
-
-    def text(self, text: str, now: datetime) -> str:
-        """Text as it is, but with every figure in words."""
-        if not _DIGIT.search(text):
-            return text
-
-        def replace(match: re.Match[str]) -> str:
-            before = text[max(match.start() - 1, 0) : match.start()]
-            after = text[match.end() : match.end() + 1]
-            said = self._figure(match, now, in_code=before.isalpha())
-            if before == "+":
-                return f" {said}" + " " * after.isalnum()
-            return " " * before.isalpha() + said + " " * after.isalnum()
-
-        return self._figures.sub(replace, text)
-
-    def _figure(self, match: re.Match[str], now: datetime, *, in_code: bool) -> str:
-        if match["iso"]:
-            with suppress(ValueError, OverflowError):
-                kind = datetime if len(match["iso"]) > 10 else date
-                return self.say(kind.fromisoformat(match["iso"].upper()), now)
-            return self._speller.reference(match["iso"])
-        if match["hour"]:
-            hour = int(match["hour"])
-            if match["half"] and hour <= 12:
-                hour = hour % 12 + 12 * (match["half"].lower() == "p")
-            return self._calendar.time(time(hour, int(match["minute"])), "bare")
-        if match["nth"]:
-            return self.numerals.whole(int(match["nth"]), "ordinal")
-        sign = match["before"] or match["after"]
-        number = self._written_number(match["number"], is_amount=bool(sign))
-        if number is None or (in_code and not sign and len(match["number"]) > 2):
-            return f"{self._speller.reference(match['number'])} {sign or ''}".rstrip()
-        if match["minus"]:
-            number = -number
-        if sign in _SYMBOLS:
-            return self._money(number, _SYMBOLS[sign], "")
-        said = self.numerals.number(number)
-        return self._put(self._table["words"]["percent"], value=said) if sign else said
-
-    def _written_number(self, figures: str, *, is_amount: bool) -> Decimal | None:
-        """None for what is no quantity: a leading zero, a long run, a version number."""
-        if self._grouped.fullmatch(figures):
-            figures = figures.replace(self._table["written"]["group"], "")
-        elif not is_amount and len(figures) > 4 and figures.isdecimal():
-            return None
-        if re.fullmatch(r"(?:0|[1-9]\d{0,11})(?:[.,]\d{1,6})?", figures):
-            return Decimal(figures.replace(",", "."))
-        return None

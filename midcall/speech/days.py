@@ -1,0 +1,165 @@
+"""Which days a phrase's facts can mean.
+
+- `year` (with `century`), `month`, `day` (-1 is the last), `weekday`, `week`: as on a calendar.
+- `days`, `weeks`, `months`, `years`: counted from the present one; tomorrow is `days=1`.
+- `which` weekday: 1 the coming, 2 the "next", -1 the last; `weekdays`: so many of them ahead;
+  `nth`: of the month.
+- `add_days` and the like, with `sign`: a distance from today or, if `anchored`, from the rest.
+"""
+
+from calendar import monthrange
+from datetime import date, timedelta
+
+from midcall.speech.grammar import Facts
+
+_DISTANCES = frozenset({"add_days", "add_weeks", "add_months", "add_years"})
+_PERIODS = frozenset({"weeks", "week", "months", "month", "years", "year"})
+_FIXED = _DISTANCES | {"days", "weeks", "months", "years", "year", "which", "weekdays"}
+_ONE_DAY = _DISTANCES | {"days", "day", "weekday"}
+_WEEK = timedelta(weeks=1)
+
+
+def is_complete(facts: Facts) -> bool:
+    """False for "two days after" with no day to count from."""
+    return "anchored" not in facts or not facts.keys().isdisjoint({"days", "day", "weekday"})
+
+
+def names_day(facts: Facts) -> bool:
+    return not _ONE_DAY.isdisjoint(facts)
+
+
+def names_period(facts: Facts) -> bool:
+    return not _PERIODS.isdisjoint(facts)
+
+
+def days(facts: Facts, today: date) -> list[date]:
+    """Every day meant, for facts that name a day. Empty if they contradict each other."""
+    if not _DISTANCES.isdisjoint(facts):
+        return _at_distance(facts, today)
+    if "days" in facts:
+        found = [today + timedelta(facts["days"])]
+    elif "weeks" in facts:
+        found = _week_of(today + facts["weeks"] * _WEEK)
+    elif "week" in facts:
+        ahead = (day for weeks in range(54) for day in _week_of(today + weeks * _WEEK))
+        found = [day for day in ahead if day.isocalendar().week == facts["week"]][:7]
+    elif "day" in facts or "nth" in facts:
+        return _in_month(facts, today)
+    elif names_period(facts) or "weekday" not in facts:
+        return []
+    else:
+        found = _weekdays(facts, today)
+    return [day for day in found if _agrees(day, facts, today)]
+
+
+def fits_day(day: date, facts: Facts, today: date) -> bool:
+    vague = names_period(facts) and not facts.keys() & (_ONE_DAY - {"weekday"} | {"nth"})
+    # "Thursday" looks ahead when booking, but may look back when asking about an order.
+    looks_back = day < today and _FIXED.isdisjoint(facts)
+    if vague or looks_back or not names_day(facts):
+        return _agrees(day, facts, today)
+    return day in days(facts, today) and ("day" not in facts or _weekday_holds(day, facts))
+
+
+def _weekday_holds(day: date, facts: Facts) -> bool:
+    return "anchored" in facts or facts.get("weekday", day.weekday()) == day.weekday()
+
+
+def _agrees(day: date, facts: Facts, today: date) -> bool:
+    is_last = day.day + 7 > monthrange(day.year, day.month)[1]
+    actual = {
+        "month": day.month,
+        "day": -1 if facts.get("day") == -1 and (day + timedelta(1)).day == 1 else day.day,
+        "weekday": day.weekday(),
+        "week": day.isocalendar().week,
+        "nth": -1 if facts.get("nth") == -1 and is_last else (day.day + 6) // 7,
+        "weeks": ((day - today).days + today.weekday()) // 7,
+        "months": (day.year - today.year) * 12 + day.month - today.month,
+    }
+    same = all(facts.get(fact, value) == value for fact, value in actual.items())
+    return same and _year(facts, today) in (None, day.year)
+
+
+def _year(facts: Facts, today: date) -> int | None:
+    if "year" not in facts:
+        return today.year + facts["years"] if "years" in facts else None
+    year = facts["year"]
+    if year >= 100 or "century" in facts:
+        return facts.get("century", 0) * 100 + year
+    latest = today.year + 20
+    return latest - (latest - year) % 100
+
+
+def _week_of(day: date) -> list[date]:
+    return [day + timedelta(weekday - day.weekday()) for weekday in range(7)]
+
+
+def _weekdays(facts: Facts, today: date) -> list[date]:
+    first = today + timedelta((facts["weekday"] - today.weekday()) % 7)
+    coming = first if first > today else first + _WEEK
+    if "weekdays" in facts:
+        return [coming + (facts["weekdays"] - 1) * _WEEK]
+    match facts.get("which"):
+        case -1:
+            return [first - _WEEK]
+        case 1:
+            return [coming]
+        case 2:
+            # Speakers disagree while the coming one is still in this week, or is tomorrow.
+            disputed = coming in _week_of(today) or (coming - today).days == 1
+            return [coming, coming + _WEEK] if disputed else [coming]
+    return sorted({first, coming})
+
+
+def _add_months(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def _day_of(month: date, facts: Facts) -> date | None:
+    length = monthrange(month.year, month.month)[1]
+    if "nth" in facts:
+        numbers = range(1 + (facts["weekday"] - month.weekday()) % 7, length + 1, 7)
+        index = facts["nth"] - 1 if facts["nth"] > 0 else -1
+        return month.replace(day=numbers[index]) if index < len(numbers) else None
+    number = length if facts["day"] == -1 else facts["day"]
+    return month.replace(day=number) if number <= length else None
+
+
+def _in_month(facts: Facts, today: date) -> list[date]:
+    year = _year(facts, today)
+    if "months" in facts:
+        months = [_add_months(today.replace(day=1), facts["months"])]
+    elif "month" in facts:
+        # Five years reach the next 29 February.
+        years = [year] if year else range(today.year, today.year + 5)
+        months = [date(each, facts["month"], 1) for each in years]
+    else:
+        months = [_add_months(today.replace(day=1), ahead) for ahead in range(15)]
+    found = [day for month in months if (day := _day_of(month, facts))]
+    if len(months) == 1:
+        return [day for day in found if _agrees(day, facts, today)]
+    ahead = [day for day in found if day >= today]
+    agreeing = [day for day in ahead if _agrees(day, facts, today)]
+    if agreeing[:1] == ahead[:1]:
+        return agreeing[:1]
+    if "month" in facts:
+        return [day for day in found if day < today and _agrees(day, facts, today)]
+    # "Friday the 13th" when the next 13th is a Tuesday: months away, or a slip. Worth a question.
+    return [ahead[0], agreeing[0]] if agreeing else []
+
+
+def _at_distance(facts: Facts, today: date) -> list[date]:
+    sign = facts.get("sign", 1)
+    months = sign * (facts.get("add_months", 0) + 12 * facts.get("add_years", 0))
+    length = sign * timedelta(facts.get("add_days", 0), weeks=facts.get("add_weeks", 0))
+    rest = {fact: value for fact, value in facts.items() if fact not in _DISTANCES}
+    if "anchored" in facts and "days" not in facts:
+        return [_add_months(day, months) + length for day in days(rest, today)]
+    target = _add_months(today + timedelta(rest.pop("days", 0)), months) + length
+    if "day" in rest and months and not length:
+        return days(rest | {"months": months}, today)
+    if "weekday" in rest and "day" not in rest and not months and length.days % 7 == 0:
+        # "Thursday in two weeks": in that calendar week, or two weeks after the coming one.
+        return sorted({_week_of(target)[rest["weekday"]], _weekdays(rest, today)[0] + length})
+    return [target] if _agrees(target, rest, today) else []

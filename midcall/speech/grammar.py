@@ -1,0 +1,223 @@
+"""A parser for the date rules in the tables. It accepts a phrase only if every word is used.
+
+A phrase is a row of `<part>`s in any order. Each part states some facts (`weekday=3`, `hour=10`),
+and parts that state a fact differently cannot stand together. `grammar.toml` has the notation.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from itertools import product
+from typing import NamedTuple
+
+from midcall.speech.number_words import NumberWords, Numeral
+from midcall.speech.text import Table, tokens
+
+Facts = Mapping[str, int]
+
+# Both bound the work on hostile text; no real phrase comes near either.
+_MAX_WORDS = 48
+_MAX_PARSES = 24
+
+_NUMBER = re.compile(r"\{(\w+):(\d+)-(\d+)(th)?\}")
+_SEPARATORS = frozenset(".,:/\\-")
+_SILENT = _SEPARATORS | frozenset("'\"!?¿¡()“”«»;")
+
+
+class Word(NamedTuple):
+    text: str
+    numeral: Numeral | None
+
+
+class Parse(NamedTuple):
+    end: int
+    facts: Facts
+    cost: int
+
+
+class Number(NamedTuple):
+    """`{fact:low-high}`. A bound with a leading zero asks for that many figures."""
+
+    fact: str
+    low: int
+    high: int
+    width: int
+    ordinal: bool
+
+    def accepts(self, text: str, numeral: Numeral) -> bool:
+        if numeral.ordinal != self.ordinal or not self.low <= numeral.value <= self.high:
+            return False
+        figures = text if text.isdigit() else str(numeral.value)
+        return len(figures) == (self.width or len(str(numeral.value)))
+
+
+@dataclass
+class Node:
+    """A place in the rules of one name; rules that begin alike share their nodes."""
+
+    words: dict[str, list[tuple[list[str], "Node"]]] = field(default_factory=dict)
+    numbers: list[tuple[Number, "Node"]] = field(default_factory=list)
+    names: list[tuple[str, "Node"]] = field(default_factory=list)
+    ends: list[tuple[Facts, int]] = field(default_factory=list)
+    children: dict[str, "Node"] = field(default_factory=dict)
+
+
+@cache
+def _common() -> Table:
+    return tomllib.loads((files(__package__) / "grammar.toml").read_text(encoding="utf-8"))
+
+
+def _joined(first: Facts, second: Facts) -> Facts | None:
+    if not first or not second:
+        return first or second
+    if any(first.get(fact, value) != value for fact, value in second.items()):
+        return None
+    return {**first, **second}
+
+
+class Grammar:
+    def __init__(self, table: Table, numbers: NumberWords) -> None:
+        hearing = table["hearing"]
+        self.parts_of_day: Mapping[str, list[int]] = _common()["parts"] | hearing.get("parts", {})
+        self._numbers = numbers
+        self._noise = frozenset(tokens(hearing["noise"].replace("|", " ")))
+        self._vocabulary: set[str] = set()
+        self._roots = {name: Node() for name in (*_common()["rules"], *hearing["rules"])}
+        for rules in (_common()["rules"], hearing["rules"]):
+            for name, alternatives in rules.items():
+                for rule in alternatives:
+                    self._add(name, rule)
+        for fact, first in (("weekday", 0), ("month", 1)):
+            names = zip(table["dates"][f"{fact}s"], hearing[f"{fact}s"].split(), strict=True)
+            for value, (name, others) in enumerate(names, first):
+                self._add(fact, f"{name.replace(' ', '_')}|{others} => {fact}={value}")
+        self._openers = {name: self._first(root) for name, root in self._roots.items()}
+
+    def _add(self, name: str, rule: str) -> None:
+        pattern, _, stated = rule.partition("=>")
+        facts = {fact: int(value) for fact, value in (f.split("=") for f in stated.split())}
+        cost = facts.pop("cost", 0)
+        choices = [(e[:-1], "") if e.endswith("?") else (e,) for e in pattern.split()]
+        for elements in product(*choices):
+            node = self._roots[name]
+            for element in filter(None, elements):
+                node = node.children.get(element) or self._branch(node, element)
+            node.ends.append((facts, cost))
+
+    def _branch(self, node: Node, element: str) -> Node:
+        child = node.children[element] = Node()
+        for choice in element.split("|"):
+            if number := _NUMBER.fullmatch(choice):
+                fact, low, high, ordinal = number.groups()
+                width = len(low) if low.startswith("0") and len(low) > 1 else 0
+                node.numbers.append(
+                    (Number(fact, int(low), int(high), width, bool(ordinal)), child)
+                )
+            elif choice.startswith("<"):
+                if choice[1:-1] not in self._roots:
+                    raise ValueError(f"hearing.rules uses {choice}, which no rule defines")
+                node.names.append((choice[1:-1], child))
+            else:
+                words = [w for w in tokens(choice.replace("_", " ")) if w not in _SILENT] or [
+                    choice
+                ]
+                self._vocabulary.update(words)
+                node.words.setdefault(words[0], []).append((words, child))
+        return child
+
+    def _first(self, node: Node) -> frozenset[str]:
+        """The words that can open a rule, with "0" for any number; the rest need not be tried."""
+        nested = (self._first(self._roots[name]) for name in {name for name, _ in node.names})
+        return frozenset(node.words).union(["0"] if node.numbers else [], *nested)
+
+    def read(self, text: str) -> list[Facts]:
+        """The facts of each cheapest way to read all of `text`."""
+        words = self._words(text)
+        if len(words) > _MAX_WORDS:
+            return []
+        chart = Chart(words, self._roots, self._openers)
+        reached: list[dict[frozenset[tuple[str, int]], int]] = [{} for _ in range(len(words) + 1)]
+        reached[0][frozenset()] = 0
+        for start in range(len(words)):
+            for known, cost in sorted(reached[start].items(), key=lambda p: p[1])[:_MAX_PARSES]:
+                for part in chart.match("part", start):
+                    if (facts := _joined(dict(known), part.facts)) is not None:
+                        key, total = frozenset(facts.items()), cost + part.cost + 1
+                        reached[part.end][key] = min(total, reached[part.end].get(key, total))
+        least = min(reached[-1].values(), default=0)
+        return [dict(facts) for facts, cost in reached[-1].items() if cost == least and facts]
+
+    def _words(self, text: str) -> list[Word]:
+        pieces = [p for word in tokens(text) if word not in self._noise for p in self._split(word)]
+        words = [
+            Word(text, Numeral(int(text)) if text.isdecimal() and len(text) < 9 else numeral)
+            for text, numeral in self._numbers.scan(pieces[: 4 * _MAX_WORDS])
+        ]
+        if len(pieces) > 4 * _MAX_WORDS:
+            return []
+        return [word for index, word in enumerate(words) if _is_heard(words, index)]
+
+    def _split(self, word: str) -> tuple[str, ...]:
+        """Two known words written as one: "morgenavond", "halbdrei"."""
+        if len(word) < 30 and not self._knows(word):
+            for cut in range(3, len(word) - 2):
+                if word[:cut] in self._vocabulary and self._knows(word[cut:]):
+                    return word[:cut], word[cut:]
+        return (word,)
+
+    def _knows(self, word: str) -> bool:
+        return word in self._vocabulary or self._numbers.read(word) is not None
+
+
+def _is_heard(words: list[Word], index: int) -> bool:
+    """Punctuation counts only between numbers, and a dot also after figures: "am 4. März"."""
+    sign = words[index].text
+    if sign not in _SILENT:
+        return True
+    if sign not in _SEPARATORS or index == 0:
+        return False
+    before, after = words[index - 1], words[index + 1 : index + 2]
+    if before.text.isdigit():
+        return sign == "." or (bool(after) and after[0].text.isdigit())
+    return sign == "," and bool(before.numeral and after and after[0].numeral)
+
+
+class Chart:
+    """What each rule matches at each place in one phrase, worked out once."""
+
+    def __init__(
+        self, words: list[Word], roots: Mapping[str, Node], openers: Mapping[str, frozenset[str]]
+    ) -> None:
+        self._words = words
+        self._texts = [word.text for word in words]
+        self._roots = roots
+        self._openers = openers
+        self._known: dict[tuple[str, int], list[Parse]] = {}
+
+    def match(self, name: str, start: int) -> list[Parse]:
+        if (name, start) not in self._known:
+            self._known[name, start] = list(self._walk(self._roots[name], start, {}, 0))
+        return self._known[name, start]
+
+    def _walk(self, node: Node, at: int, facts: Facts, cost: int) -> Iterator[Parse]:
+        for stated, extra in node.ends:
+            if (joined := _joined(facts, stated)) is not None:
+                yield Parse(at, joined, cost + extra)
+        if at == len(self._words):
+            return
+        text, numeral = self._words[at]
+        for words, child in node.words.get(text, ()):
+            if self._texts[at : at + len(words)] == words:
+                yield from self._walk(child, at + len(words), facts, cost)
+        for number, child in node.numbers if numeral else ():
+            if numeral and number.fact not in facts and number.accepts(text, numeral):
+                yield from self._walk(child, at + 1, {**facts, number.fact: numeral.value}, cost)
+        for name, child in node.names:
+            openers = self._openers[name]
+            if text in openers or (numeral and "0" in openers):
+                for inner in self.match(name, at):
+                    if (joined := _joined(facts, inner.facts)) is not None:
+                        yield from self._walk(child, inner.end, joined, cost + inner.cost)
