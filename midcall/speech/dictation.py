@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from string import ascii_lowercase
 
 from midcall.speech.language import Language, resolve
@@ -49,7 +50,7 @@ class Dictation:
         self._in_email = signs | _names({"": table["email_fillers"]})
 
     def without_fillers(self, text: str) -> list[str]:
-        return " ".join(_named(tokens(text), self._fillers)).strip(" ,.!?#").split()
+        return " ".join(_named(tokens(text), self._fillers)).lstrip(" ,").rstrip(" ,.!?#").split()
 
     def digits(self, text: str) -> str:
         return self._written(tokens(text), self._in_digits)
@@ -159,9 +160,12 @@ def hear_number(text: str, language: str | Language) -> int | None:
         rf"[0-9]{{1,15}}|[1-9][0-9]{{0,2}}(?: (?:{group} )?[0-9]{{3}}){{1,4}}", written
     ):
         return sign * int(name_key(written))
-    if not all(word.isalpha() or word == "-" for word in words):
+    if not all(word.isalpha() or word in "-," for word in words):
         return None
-    numeral = language.number_words.read(written)
+    # A pause may follow "thousand", but "twenty, one" is two numbers.
+    read = language.number_words.read
+    paused = [read(word) for word, following in pairwise(words) if following == ","]
+    numeral = read(written) if all(n and n.value >= 1000 for n in paused) else None
     return sign * numeral.value if numeral else None
 
 

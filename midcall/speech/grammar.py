@@ -19,7 +19,7 @@ from midcall.speech.text import Table, tokens
 Facts = Mapping[str, int]
 
 # Both bound the work on hostile text; no real phrase comes near either.
-_MAX_WORDS = 48
+_MAX_WORDS = 60
 _MAX_PARSES = 24
 
 _NUMBER = re.compile(r"\{(\w+):(\d+)-(\d+)(th)?\}")
@@ -83,7 +83,7 @@ class Grammar:
         hearing = table["hearing"]
         self.parts_of_day: Mapping[str, list[int]] = _common()["parts"] | hearing.get("parts", {})
         self._numbers = numbers
-        self._noise = frozenset(tokens(hearing["noise"].replace("|", " ")))
+        self._noise = frozenset(["'", *tokens(hearing["noise"].replace("|", " "))])
         self._vocabulary: set[str] = set()
         self._roots = {name: Node() for name in (*_common()["rules"], *hearing["rules"])}
         for rules in (_common()["rules"], hearing["rules"]):
@@ -136,8 +136,6 @@ class Grammar:
     def read(self, text: str) -> list[Facts]:
         """The facts of each cheapest way to read all of `text`."""
         words = self._words(text)
-        if len(words) > _MAX_WORDS:
-            return []
         chart = Chart(words, self._roots, self._openers)
         reached: list[dict[frozenset[tuple[str, int]], int]] = [{} for _ in range(len(words) + 1)]
         reached[0][frozenset()] = 0
@@ -151,13 +149,14 @@ class Grammar:
         return [dict(facts) for facts, cost in reached[-1].items() if cost == least and facts]
 
     def _words(self, text: str) -> list[Word]:
-        pieces = [p for word in tokens(text) if word not in self._noise for p in self._split(word)]
-        words = [
-            Word(text, Numeral(int(text)) if text.isdecimal() and len(text) < 9 else numeral)
-            for text, numeral in self._numbers.scan(pieces[: 4 * _MAX_WORDS])
-        ]
-        if len(pieces) > 4 * _MAX_WORDS:
+        spoken = [word for word in tokens(text) if word not in self._noise]
+        if len(spoken) > _MAX_WORDS:
             return []
+        pieces = [piece for word in spoken for piece in self._split(word)]
+        words = [
+            Word(text, Numeral(int(text)) if text.isdecimal() else numeral)
+            for text, numeral in self._numbers.scan(pieces)
+        ]
         return [word for index, word in enumerate(words) if _is_heard(words, index)]
 
     def _split(self, word: str) -> tuple[str, ...]:

@@ -3,21 +3,28 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from functools import cache, cached_property
 from importlib.resources import files
 from types import MappingProxyType
 from typing import Any
 
+from unicode_rbnf.engine import RbnfError
+
 from midcall.speech.grammar import Grammar
 from midcall.speech.number_words import NumberWords
-from midcall.speech.template import check_form, parse
+from midcall.speech.template import FORMS, check_form, parse
 from midcall.speech.text import Table
+from midcall.speech.values import AnyOf, EmailAddress, Money, PhoneNumber, Span
 from midcall.speech.voice import Voice
 
 _FOLDER = files(__package__) / "languages"
-_SECTIONS = ("numbers", "words", "written", "dates", "clock", "durations", "spans", "money")
-_SECTIONS += ("spelling", "hearing")
+_SECTIONS = (
+    *("numbers", "words", "written", "dates", "clock"),
+    *("durations", "spans", "money", "spelling", "hearing"),
+)
+_KINDS: dict[type, str] = {dict: "a table", list: "a list", str: "text"}
 _SENTENCE_START = re.compile(r"(?:^|[.!?]\s+)[\s¿¡\"“«(]*$")
 
 LANGUAGES: tuple[str, ...] = tuple(
@@ -81,7 +88,31 @@ def load_language(code: str, *overlays: Mapping[str, Any]) -> Language:
             f"language {code!r} is not built in ({', '.join(LANGUAGES)}), "
             f"and no table of yours gives its [{'], ['.join(missing)}]"
         )
-    return Language(code, table)
+    language = Language(code, table)
+    if any(overlay.keys() - {"phrases"} for overlay in overlays):
+        _rehearse(language)
+    return language
+
+
+def _rehearse(language: Language) -> None:
+    """Use every pattern once, so that a slip in a table stops the start and not a call."""
+    now = datetime(2029, 1, 1, tzinfo=UTC)
+    try:
+        moments = [now + timedelta(days=n * n, hours=n, minutes=n) for n in range(60)]
+        values: list[object] = [*moments, *(moment.date() for moment in moments)]
+        values += [Span(now, now), Span(1, 2), AnyOf([True, False]), timedelta(1, 3661), "1% -1.5"]
+        values += [Money(Decimal("1000000.01"), c) for c in language.table["money"]["currencies"]]
+        values += [PhoneNumber("+442079460123,1"), EmailAddress("a@b.com")]
+        for form in FORMS:
+            for value in values:
+                language.say(value, now, form)
+        language.grammar.read("1")
+    except KeyError as error:
+        raise ValueError(
+            f"the table for {language.code!r} lacks the key, or has no use for the name, {error}"
+        ) from error
+    except (LookupError, TypeError, ValueError, RecursionError, re.error, RbnfError) as error:
+        raise ValueError(f"the table for {language.code!r} cannot be used: {error}") from error
 
 
 def resolve(language: str | Language) -> Language:
@@ -100,7 +131,7 @@ def _merged(base: Table, overlay: Table, path: str = "") -> Table:
         if isinstance(old, Mapping) and isinstance(value, Mapping):
             value = _merged(old, value, f"{path}{key}.")
         elif old is not None and not isinstance(value, type(old)):
-            kind = {dict: "a table", list: "a list", str: "text"}.get(type(old), "a number")
+            kind = _KINDS.get(type(old), "a number")
             raise ValueError(f"{path}{key} must be {kind}, not {value!r}")
         merged[key] = value
     return merged

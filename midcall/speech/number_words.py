@@ -83,7 +83,14 @@ class NumberWords:
             # "six ten" is two numbers, even in a language whose sixteen is spelled that way.
             if this is None or (last.value < 10 and this.value == 10):
                 break
+            # "eight hundred five five five" is 800 555.
+            if last.value == 100 and this.value < 10 and self._digit_at(words, end + 1):
+                break
             if whole := self.read("".join(words[start : end + 1])):
                 best = end + 1, whole
             last = this
         return best
+
+    def _digit_at(self, words: Sequence[str], index: int) -> bool:
+        numeral = self.read(words[index]) if index < len(words) else None
+        return numeral is not None and numeral.value < 10

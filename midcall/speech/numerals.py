@@ -15,6 +15,12 @@ LARGEST = 10**12 - 1
 _COUNT_MARK = re.compile(r"#(f\b)?")
 
 
+def sayable(number: Decimal) -> Decimal:
+    if not number.is_finite() or abs(number.adjusted()) > 100:
+        raise ValueError(f"{number} is not a number that can be said")
+    return number
+
+
 class Numerals:
     """Says numbers, and fills the table's own patterns, whose values are words and numbers."""
 
@@ -40,9 +46,7 @@ class Numerals:
     def number(self, number: int | Decimal, form: str = "") -> str:
         if isinstance(number, int):
             return self.whole(number, form)
-        if not number.is_finite() or abs(number.adjusted()) > 100:
-            raise ValueError(f"{number} is not a number that can be said")
-        if number < 0:
+        if sayable(number) < 0:
             return self.put(self._table["minus"], number=self.number(number.copy_abs(), form))
         fraction = f"{number:f}".partition(".")[2].rstrip("0")
         if not fraction:
@@ -58,7 +62,7 @@ class Numerals:
 
         def words(mark: re.Match[str]) -> str:
             said = self.number(number, "feminine" if mark[1] else "masculine")
-            millions = 0 < abs(number) <= LARGEST and number % 10**6 == 0
+            millions = 0 < abs(int(number)) <= LARGEST and number % 10**6 == 0
             return self.put(self._table["millions"], number=said) if millions else said
 
         return self.respell(_COUNT_MARK.sub(words, wording))

@@ -23,7 +23,7 @@ _PLACEHOLDERS = frozenset(
     for prefix in ("", "1")
     for digits in (
         *(word.translate(_KEYPAD) for word in _WITHHELD),
-        *("7378742833", "2562533", "8656696", "123456789", "1234567890", "0123456789"),
+        *("123456789", "1234567890", "0123456789"),
     )
 )
 
@@ -47,8 +47,9 @@ def caller_id(raw: str | None, region: str | None) -> str | None:
 
 
 def _is_placeholder(digits: str) -> bool:
-    # One digit throughout, after any country code: +10000000000, +31999999999.
-    return digits in _PLACEHOLDERS or not digits[3:].strip(digits[-1])
+    # Besides the known ones: zeros after a country code, nines after one, or a single digit.
+    filler = not (digits[2:].strip("0") and digits[2:].strip("9") and digits.strip(digits[0]))
+    return filler or digits in _PLACEHOLDERS
 
 
 def hear_phone(text: str, language: str | Language, region: str | None) -> PhoneNumber | None:

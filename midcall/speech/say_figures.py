@@ -46,7 +46,7 @@ class Figures:
         def replace(match: re.Match[str]) -> str:
             before = text[max(match.start() - 1, 0) : match.start()]
             after = text[match.end() : match.end() + 1]
-            said = self._figure(match, now, in_code=before.isalpha())
+            said = self._figure(match, now, in_code=before.isalpha() or "-" in (before, after))
             return " " * before.isalpha() + said + " " * after.isalnum()
 
         return self._figures.sub(replace, text)
@@ -81,7 +81,7 @@ class Figures:
         # "2:30" is seldom at night, so its part of the day stays unsaid, as the writer left it.
         unsure = not match["half"] and len(match["hour"]) == 1 and 0 < hour < 8
         part = not (unsure or match["part"])
-        return self._calendar.time(time(hour, int(match["minute"])), "bare", part=part)
+        return self._calendar.clock(time(hour, int(match["minute"])), "bare", part=part)
 
     def _written_number(self, figures: str, *, is_amount: bool) -> Decimal | None:
         """None for what is no quantity: a leading zero, a long run, a version number."""

@@ -61,7 +61,7 @@ class Calendar:
         parts = self._clock["parts"]
         return str(parts[max((hour for hour in parts if int(hour) <= at.hour), key=int)])
 
-    def time(self, at: time, form: str = "", *, part: bool = True) -> str:
+    def clock(self, at: time, form: str = "", *, part: bool = True) -> str:
         said = self._clock["named"].get(f"{at:%H:%M}") or self._face(at)
         if part:
             said = self._put(self.part(at), time=said)
@@ -79,10 +79,10 @@ class Calendar:
 
     def moment(self, moment: datetime, today: date, form: str = "") -> str:
         if form in ("time", "at"):
-            return self.time(moment.time(), form)
+            return self.clock(moment.time(), form)
         if form in ("day", "date", "weekday", "month"):
             return self.day(moment.date(), today, form, weekday=True)
-        return self.day_and(self.time(moment.time(), "at"), moment.date(), today, form)
+        return self.day_and(self.clock(moment.time(), "at"), moment.date(), today, form)
 
     def day_and(self, times: str, day: date, today: date, form: str) -> str:
         """A day, then times that are already in words."""

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from enum import Enum
 from itertools import groupby
 
-from midcall.speech.numerals import Numerals
+from midcall.speech.numerals import Numerals, sayable
 from midcall.speech.say_figures import Figures
 from midcall.speech.say_signs import Speller
 from midcall.speech.say_when import Calendar
@@ -35,6 +35,10 @@ class Voice:
         match value:
             case Enum():
                 return self.say(value.value, now, form)
+            case str() if "|" in form:
+                if not re.fullmatch(r"-?\d{1,12}(\.\d+)?", value):
+                    raise TypeError(f"the plural {form!r} needs a number or a list, not text")
+                return self._number(Decimal(value), form)
             case PhoneNumber():
                 return self._speller.phone(value, form)
             case EmailAddress():
@@ -46,17 +50,21 @@ class Voice:
             case bool() if "|" not in form:
                 return str(self._table["words"]["yes" if value else "no"])
             case int() | Decimal() | float():
-                return self._number(Decimal(str(value)) if type(value) is float else value, form)
+                return self._number(
+                    Decimal(str(value)) if isinstance(value, float) else value, form
+                )
             case datetime():
                 return self._calendar.moment(local(value, now), now.date(), form)
             case date():
                 return self._calendar.day(value, now.date(), form)
             case time():
-                return self._calendar.time(value, form)
+                return self._calendar.clock(value, form)
             case timedelta():
                 return self._duration(value, form)
             case Money():
-                return self._money(Decimal(str(value.amount)), value.currency.upper(), form)
+                return self._money(
+                    sayable(Decimal(str(value.amount))), value.currency.upper(), form
+                )
             case Span():
                 return self._span(value.start, value.end, now, form)
             case AnyOf():
@@ -65,8 +73,7 @@ class Voice:
                 return self._list(value, now, form, "or" if form == "or" else "and")
         raise TypeError(f"a value of type {type(value).__name__} cannot be said")
 
-    def _number(self, value: int | float | Decimal, form: str) -> str:
-        number = value if isinstance(value, int) else Decimal(value)
+    def _number(self, number: int | Decimal, form: str) -> str:
         if "|" in form:
             return self.numerals.count(number, form)
         if form == "about" and (rough := _ROUGHLY.create_decimal(number)) != number:
@@ -86,8 +93,6 @@ class Voice:
         return self._put(self._table["numbers"]["minus"], number=said) if length.days < 0 else said
 
     def _money(self, amount: Decimal, currency: str, form: str) -> str:
-        if not amount.is_finite():
-            raise ValueError(f"{amount} is not an amount that can be said")
         if form == "about" and (rough := _ROUGHLY.create_decimal(amount)) != amount:
             return self._about(self._money(rough, currency, ""))
         if amount < 0:
@@ -141,7 +146,7 @@ class Voice:
         """Neighbours share their part of the day: "at nine or at ten in the morning"."""
         parts = [*map(self._calendar.part, times), None]
         said = [
-            self._calendar.time(at, "at", part=parts[index] != parts[index + 1])
+            self._calendar.clock(at, "at", part=parts[index] != parts[index + 1])
             for index, at in enumerate(times)
         ]
         return self._join(said, word)

@@ -91,15 +91,16 @@ def _counted_from_now(facts: Facts, now: datetime) -> list[date | datetime] | No
 def _readings(facts: Facts, now: datetime, parts: Parts) -> list[date | datetime]:
     if (counted := _counted_from_now(facts, now)) is not None:
         return counted
+    meant = days(facts, now.date()) if names_day(facts) else []
     if not names_time(facts):
-        return list(days(facts, now.date()))
+        return list(meant)
 
     def on(day: date, minutes: int) -> datetime:
         start = datetime.combine(day, time(), now.tzinfo)
         return start + timedelta(minutes=minutes, seconds=facts.get("second", 0))
 
     if names_day(facts) or names_period(facts):
-        return [on(day, at) for day in days(facts, now.date()) for at in times(facts, parts)]
+        return [on(day, at) for day in meant for at in times(facts, parts)]
     today = [on(now.date(), at % DAY) for at in times(facts, parts)]
     return [when if when >= _minute(now) else when + timedelta(days=1) for when in today]
 
