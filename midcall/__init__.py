@@ -1,1 +1,33 @@
 """The server behind a voice agent's tool calls."""
+
+from midcall.factory import create_app, run_worker
+from midcall.settings import env
+from midcall.speech import AnyOf, Money, Reference, Span
+from midcall.toolbox.box import Toolbox
+from midcall.toolbox.call import Call, Customer, Event
+from midcall.toolbox.errors import Refused, Unavailable
+from midcall.toolbox.spoken import Day, Digits, Email, Moment, Phone, Sensitive
+from midcall.toolbox.system import RequestFailed
+
+__all__ = [
+    "AnyOf",
+    "Call",
+    "Customer",
+    "Day",
+    "Digits",
+    "Email",
+    "Event",
+    "Moment",
+    "Money",
+    "Phone",
+    "Reference",
+    "Refused",
+    "RequestFailed",
+    "Sensitive",
+    "Span",
+    "Toolbox",
+    "Unavailable",
+    "create_app",
+    "env",
+    "run_worker",
+]

@@ -1,0 +1,17 @@
+"""Who the business's customers are."""
+
+from abc import ABC, abstractmethod
+
+from midcall.toolbox.call import Customer, Provided
+
+
+class Customers(Provided, ABC):
+    """Results carry the postcode, and prove nothing about who is calling."""
+
+    @abstractmethod
+    def by_phone(self, number: str) -> list[Customer]:
+        """Everyone who has this E.164 number. A switchboard can be shared."""
+
+    @abstractmethod
+    def by_number(self, number: str) -> Customer | None:
+        """The customer with this customer number."""

@@ -1,0 +1,31 @@
+"""Where callback requests, tickets and call notes go for a person to act on."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+from midcall.toolbox.call import Customer, Provided
+
+
+@dataclass(frozen=True)
+class Filing:
+    key: str
+    """The write's key, by which it can be found again."""
+    kind: Literal["callback", "ticket", "note"]
+    subject: str
+    body: str
+    customer: Customer | None = None
+    """Only ever a verified one. It may come from another connector's directory."""
+    phone: str | None = None
+    name: str = ""
+
+
+class Desk(Provided, ABC):
+    """An outside system that takes filings."""
+
+    @abstractmethod
+    def file(self, filing: Filing) -> None: ...
+
+    @abstractmethod
+    def has(self, filing: Filing) -> bool:
+        """Whether an attempt to file it went through. Raises if that cannot be told."""

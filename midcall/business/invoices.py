@@ -1,0 +1,34 @@
+"""What a customer was billed, and what is still open."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from midcall.speech import Money, Reference
+from midcall.toolbox.call import Customer, Provided
+
+
+@dataclass(frozen=True)
+class Invoice:
+    number: Reference
+    issued: date
+    total: Money
+    state: Literal["paid", "partly_paid", "open", "credited", "credit_note", "unknown"]
+    due: date | None = None
+    paid_on: date | None = None
+    outstanding: Money | None = None
+
+
+class Invoices(Provided, ABC):
+    """Every lookup is within one customer's invoices; another's number finds nothing."""
+
+    @abstractmethod
+    def latest_invoice(self, customer: Customer) -> Invoice | None: ...
+
+    @abstractmethod
+    def invoice(self, customer: Customer, number: str) -> Invoice | None: ...
+
+    @abstractmethod
+    def balance(self, customer: Customer) -> list[Money]:
+        """One amount for each currency that is not zero. Positive is owed by the customer."""

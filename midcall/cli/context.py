@@ -1,0 +1,55 @@
+"""What every command needs: the deployment in the current folder, and clean errors."""
+
+import functools
+import getpass
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec
+
+import click
+from flask import current_app, has_app_context
+from flask.cli import NoAppException, ScriptInfo
+
+from midcall.engine.engine import Engine
+from midcall.engine.faults import EXPECTED, cause
+from midcall.settings import SettingsError
+from midcall.store.ledger import NotAllowed
+from midcall.toolbox.errors import DeclarationError
+
+P = ParamSpec("P")
+
+
+def with_engine(command: Callable[Concatenate[Engine, P], None]) -> Callable[P, None]:
+    """Pass the engine of `app.py` as the first argument."""
+
+    @functools.wraps(command)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            engine = _engine()
+            engine.deployment.store.database.flush()
+            command(engine, *args, **kwargs)
+            engine.deployment.store.database.flush()
+        except (SettingsError, DeclarationError, NotAllowed) as error:
+            raise click.ClickException(str(error)) from None
+        except EXPECTED as error:
+            raise click.ClickException(cause(error)) from None
+
+    return wrapper
+
+
+def operator() -> str:
+    """Who is at the terminal, for the record."""
+    return f"{getpass.getuser()} (terminal)"
+
+
+def _engine() -> Engine:
+    try:
+        info = click.get_current_context().ensure_object(ScriptInfo)
+        app = current_app if has_app_context() else info.load_app()
+    except NoAppException as error:
+        if error.message.startswith("Could not locate"):
+            raise click.ClickException(
+                "There is no app.py here. Run `midcall init` first."
+            ) from None
+        raise click.ClickException(error.message) from None
+    engine: Engine = app.extensions["midcall"]
+    return engine

@@ -1,0 +1,1 @@
+"""From invocation to reply, and from a stored write to its outcome."""

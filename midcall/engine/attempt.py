@@ -1,0 +1,80 @@
+"""One attempt at a write, live or in the worker, and what its ending proves."""
+
+import time
+
+from midcall.engine.asked import redact, requests_of
+from midcall.engine.faults import cause, report
+from midcall.engine.job import Job
+from midcall.engine.outside import within
+from midcall.store.ledger import Ledger, Outcome
+from midcall.store.writes import Write
+from midcall.toolbox.errors import Refused, Unavailable
+from midcall.toolbox.reply import one_line
+from midcall.toolbox.run import Run
+from midcall.toolbox.system import RequestFailed
+
+# How long a write's requests may run: in the worker, or live after the reply has left.
+WRITE_S = 30.0
+# A lease outlasts the requests by this much, to leave time for recording their outcome.
+LEASE_MARGIN_S = 5.0
+# How long a system may still act on a request that we have stopped waiting for.
+IN_FLIGHT_S = 60.0
+# How long a system that answered may take to show what it did.
+VISIBLE_S = 5.0
+# With the back-off below, about five hours of trying.
+ATTEMPTS = 30
+LONGEST_BACKOFF_S = 900
+
+
+class Attempt:
+    def __init__(self, ledger: Ledger, write: Write, job: Job, run: Run) -> None:
+        self._ledger = ledger
+        self._write = write
+        self._job = job
+        self._run = run
+        self.outcome: Outcome | None = None
+        """Set as soon as it is known, which is before it is on disk."""
+
+    def perform(self) -> None:
+        (tool, call, values, supplies), run = self._job, self._run
+        try:
+            outcome = Outcome("done", confirmation(within(run, lambda: tool.run(values, supplies))))
+        except BaseException as error:
+            outcome = self._judge(error)
+        self.outcome = outcome
+        heard = run.live and outcome.state != "unknown" and time.monotonic() < run.deadline
+        if outcome.error:
+            outcome = outcome._replace(error=redact(outcome.error, tool, call, values))
+        self._ledger.finish(self._write, outcome, requests=requests_of(run, tool), told=heard)
+
+    def _judge(self, error: BaseException) -> Outcome:
+        """Only a certain failure is a failure. All else may have happened."""
+        run = self._run
+        if isinstance(error, Refused) and not run.unclear:
+            return Outcome("failed", one_line(error.sentence), "refused")
+        report(self._write.tool, error)
+        if not run.changed and isinstance(error, Unavailable | RequestFailed):
+            if _is_rejection(error) or self._write.kind == "confirmed":
+                return Outcome("failed", error=cause(error))
+            return again(self._write, cause(error), getattr(error, "retry_after_s", 0))
+        doubt_s = IN_FLIGHT_S if run.in_flight else VISIBLE_S
+        return Outcome("unknown", error=cause(error), wait_s=doubt_s)
+
+
+def again(write: Write, error: str, not_before_s: float = 0, most: int = ATTEMPTS) -> Outcome:
+    """Queue a write that certainly did not happen, unless it is out of attempts."""
+    if write.attempt >= most:
+        return Outcome("failed", error=f"{error} (attempt {write.attempt}, the last)")
+    backoff_s = min(2.0 ** (write.attempt - 1), LONGEST_BACKOFF_S)
+    return Outcome("queued", error=error, wait_s=max(backoff_s, not_before_s))
+
+
+def confirmation(result: object) -> str | None:
+    """A write that returns no sentence has still happened, and gets the standard one."""
+    return (one_line(result) or None) if isinstance(result, str) else None
+
+
+def _is_rejection(error: Exception) -> bool:
+    """Sending it again would get the same 4xx, and spend the error budget on it."""
+    response = error.response if isinstance(error, RequestFailed) else None
+    return response is not None and 400 <= response.status_code < 500

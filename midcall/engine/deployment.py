@@ -1,0 +1,116 @@
+"""One deployment in one process: its settings, database, connectors and tools."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import TypeVar
+
+from midcall import limits
+from midcall.business.customers import Customers
+from midcall.clock import Clock
+from midcall.engine.outside import Outside, within
+from midcall.engine.pool import Pool
+from midcall.settings import Settings
+from midcall.speech import caller_id, placeholders
+from midcall.store.store import Store
+from midcall.systems.client import Client
+from midcall.systems.connector import Chore, Wiring
+from midcall.systems.registry import connect
+from midcall.toolbox.box import Toolbox
+from midcall.toolbox.call import Call, Customer, Line, Provided
+from midcall.toolbox.errors import DeclarationError
+from midcall.toolbox.run import Run
+from midcall.toolbox.system import System
+from midcall.toolbox.tool import Kind, Tool
+from midcall.toolbox.wording import Wording
+
+T = TypeVar("T")
+
+
+class Deployment:
+    def __init__(self, box: Toolbox, settings: Settings, clock: Clock) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.wording = Wording(settings, box.wording)
+        self.store = Store(settings, clock)
+        self.pool = Pool(limits.THREADS)
+        self._client = Client(self.store.budgets, clock)
+        self._outside = Outside(self._client, self.pool)
+        self.wiring = Wiring(settings, self.store, clock)
+        connect(self.wiring)
+        connectors = self.wiring.connectors.values()
+        self.systems: dict[str, System] = {s.name: s for c in connectors for s in c.systems}
+        self.chores: list[Chore] = [chore for each in connectors for chore in each.chores]
+        self.tools: dict[str, Tool] = {}
+        """What the agent is offered."""
+        self.jobs: dict[str, Tool] = {}
+        """What the worker can run: writes, handlers, and midcall's own work."""
+        self.unserved: dict[str, str] = {}
+        """Tools that are not offered, each with what it lacks."""
+        self._provided: dict[type, object] = {}
+        self.include(box)
+
+    def include(self, box: Toolbox, *, offered: bool = True) -> None:
+        if taken := box.systems.keys() & self.systems.keys():
+            raise DeclarationError(f"There are two systems named {min(taken)}.")
+        self.systems |= box.systems
+        for name, tool in box.tools.items():
+            if name in self.tools or name in self.jobs:
+                raise DeclarationError(f"There are two tools named {name}.")
+            if lacking := self._provide(tool):
+                self.unserved[name] = lacking
+                continue
+            self._check_sentences(tool)
+            if tool.kind is not Kind.READ:
+                self.jobs[name] = tool
+            if tool.kind is not Kind.HANDLER and offered:
+                self.tools[name] = tool
+
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(self.clock.time(), self.settings.timezone)
+
+    def call(self, line: Line) -> Call:
+        caller = caller_id(line.caller, self.settings.country)
+        voice = self.wording.voice(line.language)
+        return Call(line.platform, line.call_id or None, caller, self.now(), voice)
+
+    def supplies(self, call: Call, customer: Customer | None) -> dict[type, object]:
+        """What a tool's function can ask for by annotation."""
+        return {**self._provided, Call: call, Customer: customer}
+
+    def new_run(self, started: float, deadline: float, grace_s: float, *, live: bool) -> Run:
+        return Run(self._outside, started, deadline, deadline + grace_s, live)
+
+    def errand(
+        self, work: Callable[[], T], limit_s: float = limits.DEADLINE_S, *, live: bool = False
+    ) -> T:
+        """Do work that makes outside requests but is no tool: a command, a chore, a probe."""
+        now = time.monotonic()
+        return within(self.new_run(now, now + limit_s, 0, live=live), work)
+
+    def close(self, timeout_s: float = 0) -> None:
+        """Let running writes finish, and put everything on disk."""
+        self.pool.drain(timeout_s)
+        self._client.close()
+        self.store.database.close()
+
+    def _provide(self, tool: Tool) -> str | None:
+        """Find what the tool asks for. Returns the name of what the settings do not provide."""
+        needs = [*tool.needs.values(), *(tool.checker.needs.values() if tool.checker else ())]
+        for need in needs:
+            wanted = Customers if need.type is Customer else need.type
+            if issubclass(wanted, Provided):
+                self._provided[wanted] = self.wiring.find(wanted)
+                if self._provided[wanted] is None and not need.optional:
+                    return wanted.__name__
+        return None
+
+    def _check_sentences(self, tool: Tool) -> None:
+        voice = self.wording.voice()
+        for sentence in (tool.filler, tool.say, tool.read_back):
+            try:
+                used = placeholders(voice.template(sentence)) if isinstance(sentence, str) else ()
+            except (LookupError, ValueError) as error:
+                raise DeclarationError(f"Tool {tool.name}: {error}.") from None
+            if unknown := set(used) - tool.arguments.by_name.keys():
+                raise DeclarationError(f"Tool {tool.name}: it has no argument {min(unknown)!r}.")

@@ -1,0 +1,48 @@
+"""A write as something to run: its tool, with all that the tool is given."""
+
+from typing import Any, NamedTuple
+
+import orjson
+
+from midcall.engine.deployment import Deployment
+from midcall.store.calls import load_customer
+from midcall.store.writes import Write
+from midcall.toolbox.arguments import Invalid
+from midcall.toolbox.call import Call, Customer, Event, Line
+from midcall.toolbox.tool import Tool
+
+
+class Outdated(Exception):
+    """The code has changed since the write was stored, and can no longer run it."""
+
+
+class Job(NamedTuple):
+    tool: Tool
+    call: Call
+    values: dict[str, Any]
+    supplies: dict[type, object]
+
+    @property
+    def lacks_customer(self) -> bool:
+        need = self.tool.customer
+        return need is not None and not need.optional and self.supplies[Customer] is None
+
+
+def restore(deployment: Deployment, write: Write) -> Job:
+    tool, store = deployment.jobs.get(write.tool), deployment.store
+    if tool is None:
+        raise Outdated(f"the worker has no tool {write.tool}")
+    stored = orjson.loads(store.vault.unseal(write.secret) if write.secret else write.arguments)
+    if dropped := {k for k, v in stored.items() if v} - tool.arguments.by_name.keys():
+        raise Outdated(f"{write.tool} no longer takes {min(dropped)}, which would be lost")
+    try:
+        values = tool.arguments.restore(stored, deployment.settings.timezone)
+    except Invalid as invalid:
+        raise Outdated(f"the arguments no longer fit {write.tool}: {invalid}") from None
+    event, customer = None, load_customer(write.customer)
+    if write.event_id:
+        event, customer = store.calls.event(write.event_id)
+    caller = event.caller if event else write.caller
+    call = deployment.call(Line(write.platform, write.call_id, caller, write.language))
+    call.write_key = write.key
+    return Job(tool, call, values, deployment.supplies(call, customer) | {Event: event})

@@ -1,0 +1,55 @@
+"""What a running tool can reach: the HTTP client, and threads for its own lookups."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from midcall.engine.pool import Pool
+from midcall.systems.client import Client
+from midcall.toolbox.run import Run, current_run
+from midcall.toolbox.system import Request, RequestFailed, Response
+
+T = TypeVar("T")
+
+
+class Outside:
+    def __init__(self, client: Client, pool: Pool) -> None:
+        self._client = client
+        self._pool = pool
+
+    def send(self, run: Run, request: Request) -> Response:
+        return self._client.send(run, request)
+
+    def together(self, run: Run, jobs: Sequence[Callable[[], Any]]) -> list[Any]:
+        """All jobs end before the first error is raised, so the run knows all that they did."""
+        tasks = []
+        try:
+            for job in jobs[1:]:
+                tasks.append(self._pool.start(partial(_caught, run, job), "together"))
+            endings = [_caught(run, job) for job in jobs[:1]]
+        finally:
+            others = [task.wait(run.limit + 1) for task in tasks]
+        results = []
+        for ending in [*endings, *others]:
+            if ending is None:
+                raise RequestFailed("a lookup did not end in time")
+            if ending[1]:
+                raise ending[1]
+            results.append(ending[0])
+        return results
+
+
+def within(run: Run, work: Callable[[], T]) -> T:
+    """Do the work with its outside requests on the run's clock."""
+    token = current_run.set(run)
+    try:
+        return work()
+    finally:
+        current_run.reset(token)
+
+
+def _caught(run: Run, job: Callable[[], Any]) -> tuple[Any, Exception | None]:
+    try:
+        return within(run, job), None
+    except Exception as error:
+        return None, error

@@ -1,0 +1,84 @@
+"""The threads that tools run in.
+
+Nothing ever queues here, unlike in an executor: work starts at once or is refused, so it
+cannot start after its caller has gone.
+"""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
+
+from midcall.engine.faults import report
+from midcall.toolbox.errors import Busy
+
+T = TypeVar("T")
+
+
+class Task(Generic[T]):
+    __slots__ = ("_running", "lane", "result", "work")
+
+    def __init__(self, work: Callable[[], T], lane: str) -> None:
+        self.work = work
+        self.lane = lane
+        self.result: T | None = None
+        self._running = threading.Lock()
+        self._running.acquire()
+
+    def wait(self, until: float) -> T | None:
+        """The result, or None if there is none by the `time.monotonic()` given."""
+        if self._running.acquire(timeout=max(0, until - time.monotonic())):
+            self._running.release()
+        return self.result
+
+
+class Pool:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._lock = threading.Lock()
+        self._idle: list[SimpleQueue[Task[Any] | None]] = []
+        self._busy = 0
+        self.lanes: Counter[str] = Counter()
+
+    def start(self, work: Callable[[], T], lane: str) -> Task[T]:
+        """One lane, such as a tool that is stuck, gets at most half of the threads."""
+        with self._lock:
+            if self._busy >= self._size or self.lanes[lane] * 2 >= self._size:
+                raise Busy("every thread is in use")
+            inbox = self._idle.pop() if self._idle else self._hire()
+            self._busy += 1
+            self.lanes[lane] += 1
+        task = Task(work, lane)
+        inbox.put(task)
+        return task
+
+    def drain(self, timeout_s: float) -> None:
+        """Let running work finish, and send the threads home."""
+        until = time.monotonic() + timeout_s
+        while self._busy and time.monotonic() < until:
+            time.sleep(0.005)
+        with self._lock:
+            while self._idle:
+                self._idle.pop().put(None)
+
+    def _hire(self) -> SimpleQueue[Task[Any] | None]:
+        inbox: SimpleQueue[Task[Any] | None] = SimpleQueue()
+        try:
+            threading.Thread(target=self._serve, args=[inbox], name="tool", daemon=True).start()
+        except RuntimeError as error:
+            raise Busy("the system allows no more threads") from error
+        return inbox
+
+    def _serve(self, inbox: SimpleQueue[Task[Any] | None]) -> None:
+        while task := inbox.get():
+            try:
+                task.result = task.work()
+            except BaseException as error:
+                report(task.lane, error)
+            with self._lock:
+                self._busy -= 1
+                self.lanes[task.lane] -= 1
+                self._idle.append(inbox)
+            task._running.release()

@@ -1,0 +1,58 @@
+"""One read, running in the pool."""
+
+import ctypes
+import threading
+
+from midcall.engine.asked import Asked, sentence
+from midcall.engine.deployment import Deployment
+from midcall.engine.faults import cause, report
+from midcall.engine.outside import within
+from midcall.toolbox.errors import Busy, Refused, Unavailable
+from midcall.toolbox.reply import Reply, Status, one_line
+from midcall.toolbox.system import RequestFailed
+
+# How long a read may go on after its deadline, so that asking again is instant.
+GRACE_S = 3.0
+
+
+class Overdue(BaseException):
+    """Raised inside a read that is stuck in Python, which would slow every other caller."""
+
+
+class Reading:
+    def __init__(self, deployment: Deployment, asked: Asked, *, live: bool = True) -> None:
+        self._deployment = deployment
+        self._asked = asked
+        self._thread_id: int | None = None
+        self.started_at = asked.call.now.timestamp()
+        self.run = asked.run = deployment.new_run(asked.arrived, asked.deadline, GRACE_S, live=live)
+        self.task = deployment.pool.start(self._read, asked.tool.name)
+
+    def interrupt(self) -> None:
+        if thread_id := self._thread_id:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(thread_id), ctypes.py_object(Overdue)
+            )
+
+    def _read(self) -> Reply:
+        asked = self._asked
+        try:
+            return Reply(sentence(within(self.run, self._call_tool)))
+        except Refused as refusal:
+            return Reply(one_line(refusal.sentence), Status.REFUSED)
+        except Busy as error:
+            return asked.fail(Status.BUSY, "failure.busy", cause(error))
+        except (Unavailable, RequestFailed) as error:
+            return asked.fail(Status.UNAVAILABLE, "failure.unavailable", cause(error))
+        except BaseException as error:
+            report(asked.tool.name, error)
+            return asked.fail(Status.ERROR, "failure.error", cause(error))
+
+    def _call_tool(self) -> object:
+        asked = self._asked
+        supplies = self._deployment.supplies(asked.call, asked.customer)
+        self._thread_id = threading.get_ident()
+        try:
+            return asked.tool.run(asked.values, supplies)
+        finally:
+            self._thread_id = None

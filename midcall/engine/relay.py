@@ -1,0 +1,115 @@
+"""The worker's loop: from the outbox in SQLite to the queue, and all that runs on a timer."""
+
+import logging
+import math
+import threading
+import time
+from functools import partial
+from typing import NamedTuple, Protocol
+
+from midcall.engine.deployment import Deployment
+from midcall.engine.faults import report
+from midcall.engine.performer import Performer
+from midcall.engine.settler import Settler
+from midcall.systems.connector import Chore
+
+log = logging.getLogger(__name__)
+
+POLL_S = 0.025
+UPKEEP_S = 0.25
+HEARTBEAT_S = 5
+# Writes of one tool at once. Each tool has its own lane, so a slow one delays no other.
+LANE = 32
+# A job that has not started by now was lost, or Redis is frozen.
+LOST_S = 0.5
+# After that, this is how long the relay does the work itself before it tries Redis again.
+DIRECT_S = 5.0
+
+
+class Queue(Protocol):
+    def put(self, write_ids: list[int]) -> bool:
+        """False if the queue cannot be reached."""
+
+
+class Sent(NamedTuple):
+    write_ids: list[int]
+    at: float
+
+
+class Relay:
+    def __init__(self, deployment: Deployment) -> None:
+        self._deployment = deployment
+        self._store = deployment.store
+        self._wake = threading.Event()
+        self.performer = Performer(deployment, self._wake.set)
+        self.queue: Queue | None = None
+        self._settler = Settler(deployment)
+        self._sent: dict[str, Sent] = {}
+        self._direct_until = 0.0
+        self._upkeep_at = 0.0
+        self._chores = [
+            *deployment.chores,
+            Chore("heartbeat", HEARTBEAT_S, self._beat),
+            Chore("answers", 60, self._store.answers.prune),
+        ]
+        self._chore_at: dict[str, float] = {}
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            self._wake.clear()
+            try:
+                self.dispatch()
+                if time.monotonic() >= self._upkeep_at:
+                    self._upkeep_at = time.monotonic() + UPKEEP_S
+                    self.upkeep()
+            except Exception as error:  # A full disk may be emptied; the relay must be there.
+                report("the relay", error)
+                stop.wait(1)
+            self._wake.wait(POLL_S)
+        self.performer.close()
+
+    def dispatch(self) -> bool:
+        """Send due writes on their way. True if there were any."""
+        due = {tool: ids for tool, ids in self._store.ledger.due(LANE).items() if ids}
+        for tool, write_ids in due.items():
+            sent = self._sent.get(tool)
+            if sent and sent.write_ids[0] in write_ids:
+                if time.monotonic() - sent.at < LOST_S:
+                    continue
+                self._go_direct()
+            self._sent.pop(tool, None)
+            if batch := write_ids[: max(0, LANE - self._deployment.pool.lanes[tool])]:
+                self._send(tool, batch)
+        # What is no longer due has started. It must not look lost when it comes round again.
+        self._sent = {tool: sent for tool, sent in self._sent.items() if tool in due}
+        return bool(due)
+
+    def upkeep(self) -> None:
+        """Expire leases, check unknown writes and start the chores that are due."""
+        self._settler.tick()
+        deployment, now = self._deployment, self._deployment.clock.monotonic()
+        for name, every_s, run in self._chores:
+            if now >= self._chore_at.get(name, -math.inf) and not deployment.pool.lanes[name]:
+                self._chore_at[name] = now + every_s
+                deployment.pool.start(partial(deployment.errand, run), name)
+
+    def _send(self, tool: str, write_ids: list[int]) -> None:
+        if self.queue and self._on_redis:
+            if self.queue.put(write_ids):
+                self._sent[tool] = Sent(write_ids, time.monotonic())
+                return
+            self._go_direct()
+        self.performer.perform(write_ids)
+
+    @property
+    def _on_redis(self) -> bool:
+        return self.queue is not None and time.monotonic() >= self._direct_until
+
+    def _go_direct(self) -> None:
+        if self._on_redis:
+            log.warning("Redis is not delivering; writes run directly meanwhile")
+        self._direct_until = time.monotonic() + DIRECT_S
+
+    def _beat(self) -> None:
+        self._store.facts.note("worker.heartbeat", self._deployment.clock.time())
+        self._store.facts.note("worker.queue", "rq" if self._on_redis else "direct")

@@ -1,0 +1,1 @@
+"""One file a platform: verify, parse, render, describe. No business rules."""

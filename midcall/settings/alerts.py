@@ -1,0 +1,7 @@
+"""Settings."""
+
+from midcall.settings.section import Section
+
+
+class AlertSettings(Section):
+    pass

@@ -1,0 +1,109 @@
+"""Reading the settings, and explaining a mistake in them."""
+
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from io import StringIO
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from dotenv import dotenv_values
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from midcall.settings.model import Settings
+from midcall.settings.section import Section
+
+
+class SettingsError(Exception):
+    """The deployment cannot start as it is set up. The message names the cause and the fix."""
+
+
+def load_settings(home: Path | None = None, environ: Mapping[str, str] | None = None) -> Settings:
+    """The settings of the deployment in `home`, by default the current folder."""
+    home = (home or Path.cwd()).resolve()
+    variables = _variables(home, os.environ if environ is None else environ)
+    values = read_toml(home / "midcall.toml") if (home / "midcall.toml").exists() else {}
+    for name, (*tables, key) in variable_names():
+        if name in variables:
+            table = values.setdefault(tables[0], {}) if tables else values
+            if isinstance(table, dict):  # Anything else is reported below.
+                table[key] = variables[name]
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as invalid:
+        # Not chained: pydantic's own text quotes the values, and some are secrets.
+        raise SettingsError("\n".join(map(_explain, invalid.errors()))) from None
+    settings._environment, settings._home = variables, home
+    return settings
+
+
+def env(name: str) -> str:
+    """A required variable from the environment or `.env`, for a secret in your own tools."""
+    try:
+        return _variables(Path.cwd(), os.environ)[name]
+    except KeyError:
+        raise SettingsError(f"{name} is not set. Add it to .env or the environment.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(_read(path))
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path} is not valid TOML: {error}") from None
+
+
+def variable_names() -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each variable that overrides a setting, with that setting's path."""
+    for key, field in Settings.model_fields.items():
+        if get_origin(field.annotation) is dict:
+            continue
+        section = section_of(field.annotation)
+        for path in [(key, inner) for inner in section.model_fields] if section else [(key,)]:
+            yield f"MIDCALL_{'_'.join(path).upper()}", path
+
+
+def section_of(annotation: Any) -> type[Section] | None:
+    """The table that a field holds, be it optional or one of many."""
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(section_of, get_args(annotation))), None)
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path} is not UTF-8 text. Save it with that encoding.") from None
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _variables(home: Path, environ: Mapping[str, str]) -> dict[str, str]:
+    file = home / ".env"
+    # Secrets may contain "${", so nothing is expanded.
+    saved = dotenv_values(stream=StringIO(_read(file)), interpolate=False) if file.exists() else {}
+    return {name: value for name, value in {**saved, **environ}.items() if value}
+
+
+def _explain(error: ErrorDetails) -> str:
+    path = tuple(map(str, error["loc"]))
+    variable = next((name for name, at in variable_names() if at == path), None)
+    where = ".".join(path) + (f" ({variable})" if variable else "")
+    if error["type"] == "extra_forbidden":
+        return f"Setting {where}: there is no such setting. {_suggest(path)}"
+    if error["type"] == "missing":
+        return f"Setting {where}: it is required. Add it to midcall.toml, or a secret to .env."
+    return f"Setting {where}: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
+
+
+def _suggest(path: tuple[str, ...]) -> str:
+    section: type[Section] = Settings
+    for key in path[:-1]:
+        if key in section.model_fields:
+            section = section_of(section.model_fields[key].annotation) or section
+    if section is not Settings and path[-1] in Settings.model_fields:
+        return "It belongs at the top of midcall.toml, above the first [table]."
+    near = get_close_matches(path[-1].lower(), section.model_fields, n=1)
+    return f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(section.model_fields)}."

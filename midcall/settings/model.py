@@ -1,0 +1,125 @@
+"""Every setting, with its default and meaning."""
+
+import re
+from difflib import get_close_matches
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+import phonenumbers
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, SecretStr
+
+from midcall.settings.agent import AgentSettings
+from midcall.settings.alerts import AlertSettings
+from midcall.settings.calendar import CalendarSettings
+from midcall.settings.console import ConsoleSettings
+from midcall.settings.declared import DeclaredSystem, DeclaredTool
+from midcall.settings.exact import ExactSettings
+from midcall.settings.hours import Hours
+from midcall.settings.hubspot import HubSpotSettings
+from midcall.settings.section import Section
+from midcall.settings.shops import ShopifySettings, WooCommerceSettings
+from midcall.settings.verification import VerificationSettings
+
+
+def language_code(tag: str) -> str:
+    """`nl` from `NL`, `nl-BE` or `nl_NL`."""
+    return re.split("[-_]", tag.strip().lower())[0]
+
+
+def _zone(name: object) -> ZoneInfo:
+    try:
+        return ZoneInfo(str(name))
+    except (KeyError, ValueError, OSError):
+        zones = {zone.lower(): zone for zone in available_timezones()}
+    typed = str(name).strip().lower().replace(" ", "_")
+    if typed in zones:
+        return ZoneInfo(zones[typed])
+    near = [zone for zone in zones if zone.endswith(f"/{typed}")] or get_close_matches(typed, zones)
+    example = zones[near[0]] if near else "Europe/Amsterdam"
+    raise ValueError(f"{name!r} is not a time zone; use a name such as {example}")
+
+
+def _region(code: str) -> str:
+    code = code.upper().replace("UK", "GB")
+    if code not in phonenumbers.SUPPORTED_REGIONS:
+        raise ValueError(f"{code!r} is not a country code; use two letters, such as NL or US")
+    return code
+
+
+def _redis_url(url: SecretStr) -> SecretStr:
+    if not url.get_secret_value().startswith(("redis://", "rediss://", "unix://")):
+        raise ValueError("must start with redis://, rediss:// or unix://")
+    return url
+
+
+class Settings(Section):
+    name: str = Field("", description="The business's name, as the agent says it.")
+    language: Annotated[str, AfterValidator(language_code)] = Field(
+        "en", description="The language of replies, unless a call asks for another."
+    )
+    timezone: Annotated[ZoneInfo, BeforeValidator(_zone)] = Field(
+        ZoneInfo("UTC"), description="The zone in which times are heard and said."
+    )
+    region: Annotated[str, AfterValidator(_region)] | None = Field(
+        None, description="The country of phone numbers given without one. Default: the zone's."
+    )
+    transfer: bool = Field(
+        False, description="The agent can put callers through to a person, so failures offer it."
+    )
+    database: Path = Field(Path("midcall.db"), description="The SQLite file, on a local disk.")
+    redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = Field(
+        None, description="The Redis that RQ uses. Without one the worker runs jobs itself."
+    )
+    secret_key: SecretStr | None = Field(
+        None, description="Encrypts and signs. Default: a generated file beside the database."
+    )
+    metrics_token: SecretStr | None = Field(None, description="The bearer token of `/metrics`.")
+    hold_minutes: float = Field(
+        60, gt=0, description="How long an `after_call` write waits for a call that never ends."
+    )
+    retention_days: int = Field(90, ge=1, description="How long calls stay on record.")
+
+    hours: Hours = Field(default_factory=Hours)
+    verification: VerificationSettings = Field(default_factory=VerificationSettings)
+    calendar: CalendarSettings = Field(default_factory=CalendarSettings)
+    agent: AgentSettings = Field(default_factory=AgentSettings)
+    console: ConsoleSettings = Field(default_factory=ConsoleSettings)
+    alerts: AlertSettings = Field(default_factory=AlertSettings)
+    exact: ExactSettings | None = None
+    shopify: ShopifySettings | None = None
+    woocommerce: WooCommerceSettings | None = None
+    hubspot: HubSpotSettings | None = None
+    systems: dict[str, DeclaredSystem] = Field(default_factory=dict)
+    tools: dict[str, DeclaredTool] = Field(default_factory=dict)
+    wording: dict[str, dict[str, Any]] = Field(
+        default_factory=dict, description="Your own sentences, by language and phrase name."
+    )
+
+    _environment: dict[str, str] = PrivateAttr(default_factory=dict)
+    _home: Path = PrivateAttr(default_factory=Path.cwd)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables of `.env` and the process, for secrets that have no fixed name."""
+        return self._environment
+
+    def path(self, path: Path) -> Path:
+        """A path from the settings: relative ones start at the folder of `midcall.toml`."""
+        return self._home / path.expanduser()
+
+    def secrets(self, platform: str) -> list[str]:
+        """A platform's secrets: several during a rotation, none if it is not in use."""
+        listed = self._environment.get(f"MIDCALL_{platform.upper()}_SECRET", "")
+        return [secret.strip() for secret in listed.split(",") if secret.strip()]
+
+    @cached_property
+    def country(self) -> str | None:
+        """`region`, or else the country that the time zone lies in."""
+        if self.region:
+            return self.region
+        table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
+        found = re.search(rf"^(\w\w)\t\S+\t{re.escape(self.timezone.key)}\s", table, re.MULTILINE)
+        return found[1] if found else None

@@ -1,0 +1,11 @@
+"""Settings."""
+
+from midcall.settings.section import Section
+
+
+class ShopifySettings(Section):
+    pass
+
+
+class WooCommerceSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""All SQL. `schema.sql` describes the tables."""

@@ -1,0 +1,70 @@
+"""Each system's error budget and breaker, as all processes see them."""
+
+import sqlite3
+from typing import NamedTuple
+
+from midcall.store.database import Database
+
+# The system's hour and ours do not start at the same instant.
+WINDOW_S = 3600 + 60
+
+_USED = """
+    SELECT count(*), coalesce(sum(in_flight AND at > :now - :busy_s), 0), min(at)
+    FROM budget WHERE system = :system AND at > :now - :window_s
+"""
+# No request lasts this long, so an older row is that of a process which died: an error.
+_IN_FLIGHT_S = 90
+
+
+class Use(NamedTuple):
+    total: int
+    in_flight: int
+    frees_in_s: float
+
+    @property
+    def errors(self) -> int:
+        return self.total - self.in_flight
+
+
+class Budgets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._now = database.clock.time
+
+    def use(self, system: str) -> Use:
+        return self._use(self._database.rows(_USED, self._given(system))[0])
+
+    def reserve(self, system: str, ceiling: int, wait_s: float) -> int | None:
+        """Count one possible error, unless that would pass the ceiling. Returns its row."""
+
+        def reserve(db: sqlite3.Connection) -> int | None:
+            given = self._given(system)
+            if self._use(db.execute(_USED, given).fetchone()).total >= ceiling:
+                return None
+            sql = "INSERT INTO budget (system, at, in_flight) VALUES (:system, :now, 1)"
+            return db.execute(sql, given).lastrowid
+
+        return self._database.commit(reserve, durable=False, wait_s=wait_s)
+
+    def release(self, row_id: int) -> None:
+        self._database.later("DELETE FROM budget WHERE id = ?", [row_id])
+
+    def spend(self, system: str, row_id: int | None) -> None:
+        """The possible error happened."""
+        now = self._now()
+        self._database.later("REPLACE INTO budget VALUES (?, ?, ?, 0)", (row_id, system, now))
+        self._database.later("DELETE FROM budget WHERE at < ?", [now - 24 * WINDOW_S])
+
+    def note_outage(self, system: str, cause: str) -> None:
+        sql = "INSERT OR IGNORE INTO outages VALUES (?, ?, ?)"
+        self._database.later(sql, (system, self._now(), cause))
+
+    def note_recovery(self, system: str) -> None:
+        self._database.later("DELETE FROM outages WHERE system = ?", [system])
+
+    def _given(self, system: str) -> dict[str, object]:
+        return {"system": system, "now": self._now(), "window_s": WINDOW_S, "busy_s": _IN_FLIGHT_S}
+
+    def _use(self, row: sqlite3.Row) -> Use:
+        total, in_flight, oldest = row
+        return Use(total, in_flight, oldest + WINDOW_S - self._now() if total else 0)

@@ -1,0 +1,105 @@
+"""The SQLite file: reads from any thread, writes through one."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from midcall.clock import Clock
+from midcall.store.migrate import prepare
+from midcall.store.writer import Job, Writer
+
+T = TypeVar("T")
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+IDLE_READERS = 8
+
+
+class Database:
+    """Nothing is opened until it is first used, so a process may fork before that."""
+
+    def __init__(self, path: Path, clock: Clock) -> None:
+        self.path = path
+        self.clock = clock
+        self._lock = threading.RLock()
+        self._readers: list[sqlite3.Connection] = []
+        self._writer: Writer | None = None
+        self._prepared = False
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        try:
+            connection = self._readers.pop()
+        except IndexError:
+            connection = self.connect()
+            connection.execute("PRAGMA query_only = ON")
+        try:
+            return connection.execute(sql, parameters).fetchall()
+        finally:
+            if len(self._readers) < IDLE_READERS:
+                self._readers.append(connection)
+            else:
+                connection.close()
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def commit(
+        self, work: Callable[[sqlite3.Connection], T], *, durable: bool = True, wait_s: float = 10
+    ) -> T:
+        """Run `work` under the write lock and commit it, or raise `NotStored` or `MaybeStored`.
+
+        The transaction is shared with other threads' work and may be run again, so `work`
+        must be short and do nothing but SQL. A durable commit survives a power cut.
+        """
+        job = Job(work, durable)
+        self._writing().jobs.put(job)
+        result: T = job.wait(wait_s)
+        return result
+
+    def change(self, sql: str, parameters: Parameters = ()) -> int:
+        """Commit one statement, and return how many rows it changed."""
+        return self.commit(lambda db: db.execute(sql, parameters).rowcount)
+
+    def later(self, sql: str, parameters: Sequence[Any]) -> None:
+        """Run a statement soon, in order, without waiting for it or ever failing."""
+        self._writing().deferred.append((sql, parameters))
+
+    def flush(self) -> None:
+        """Wait until this process's deferred statements are readable."""
+        if self._writer:
+            self.commit(lambda db: None, durable=False)
+
+    def connect(self, busy_s: float = 2) -> sqlite3.Connection:
+        """A connection of your own, for work that is too long for a shared commit."""
+        self.prepare()
+        connection = sqlite3.connect(
+            self.path, timeout=busy_s, isolation_level=None, check_same_thread=False
+        )
+        connection.row_factory = sqlite3.Row
+        return connection
+
+    def prepare(self) -> None:
+        with self._lock:
+            if not self._prepared:
+                prepare(self.path)
+                self._prepared = True
+
+    def close(self) -> None:
+        """Write what is deferred and let go of the file. It opens again when it is next used."""
+        with self._lock:
+            writer, self._writer = self._writer, None
+            readers, self._readers = self._readers, []
+        if writer:
+            writer.stop()
+        for connection in readers:
+            connection.close()
+
+    def _writing(self) -> Writer:
+        if self._writer:
+            return self._writer
+        with self._lock:
+            self._writer = self._writer or Writer(self.connect(busy_s=0))
+            return self._writer

@@ -1,0 +1,28 @@
+"""Single named values."""
+
+from typing import Any
+
+from midcall.store.database import Database
+
+_SET = "INSERT OR REPLACE INTO facts (name, value) VALUES (?, ?)"
+
+
+class Facts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, name: str) -> Any:
+        return self._database.value("SELECT value FROM facts WHERE name = ?", [name])
+
+    def set(self, name: str, value: str | float) -> None:
+        self._database.change(_SET, [name, value])
+
+    def note(self, name: str, value: str | float) -> None:
+        """Set it soon, without waiting."""
+        self._database.later(_SET, [name, value])
+
+    def settle(self, name: str, value: str) -> Any:
+        """Set it unless some process already has, and return what stands."""
+        if self.get(name) is None:
+            self._database.change("INSERT OR IGNORE INTO facts VALUES (?, ?)", [name, value])
+        return self.get(name)

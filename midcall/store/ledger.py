@@ -1,0 +1,196 @@
+"""The life of a write. Each step is conditional on its state and attempt, so one racer wins."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from midcall.store import writes
+from midcall.store.actions import record_action
+from midcall.store.claim import Claim, ReadBack, claim
+from midcall.store.database import Database
+from midcall.store.log import Entry
+from midcall.store.vault import Vault
+from midcall.store.writes import COLUMNS, State, Told, Write
+
+
+class Outcome(NamedTuple):
+    """How an attempt ended."""
+
+    state: State
+    result: str | None = None
+    error: str | None = None
+    wait_s: float = 0
+    """Queued: until the next attempt. Unknown: while a request may still be in flight."""
+
+
+class NotAllowed(Exception):
+    """A person asked for a step that the write's state rules out."""
+
+
+# Skips from tool to tool along the index, so a long queue for one costs the others nothing.
+_WAITING_TOOLS = """
+    WITH RECURSIVE waiting (tool) AS (
+        SELECT min(tool) FROM writes WHERE state = 'queued'
+        UNION ALL
+        SELECT (SELECT min(tool) FROM writes WHERE state = 'queued' AND tool > waiting.tool)
+        FROM waiting WHERE tool IS NOT NULL
+    )
+    SELECT tool FROM waiting WHERE tool IS NOT NULL
+"""
+_IS_DUE = """
+    state = 'queued' AND due_at <= :now AND NOT EXISTS (
+        SELECT 1 FROM writes AS earlier
+        WHERE earlier.id = writes.after_id AND earlier.state NOT IN ('done', 'failed')
+    )
+"""
+
+
+class Ledger:
+    def __init__(self, database: Database, vault: Vault) -> None:
+        self._database = database
+        self._vault = vault
+        self._now = database.clock.time
+
+    def claim(self, new: Write, entry: Entry, read_back: ReadBack | None, wait_s: float) -> Claim:
+        return self._database.commit(lambda db: claim(db, new, entry, read_back), wait_s=wait_s)
+
+    def get(self, write_id: int) -> Write | None:
+        return next(iter(self._select("id = ?", [write_id])), None)
+
+    def result(self, write: Write) -> str | None:
+        """The tool's own sentence about a settled write."""
+        return self._vault.unseal(write.result) if write.secret and write.result else write.result
+
+    def enqueue(self, write: Write) -> None:
+        """Queue work of midcall's own, which no invocation asked for."""
+        self._database.commit(lambda db: writes.insert(db, write))
+
+    def tell(self, write: Write, told: Told) -> None:
+        """Note what the agent was just given."""
+        self._database.later("UPDATE writes SET told = ? WHERE id = ?", (told, write.id))
+
+    def due(self, per_tool: int) -> dict[str, list[int]]:
+        """The writes that may start now, oldest first for each tool."""
+        sql = f"SELECT id FROM writes WHERE tool = :tool AND {_IS_DUE} ORDER BY due_at LIMIT :most"
+        given = {"now": self._now(), "most": per_tool}
+        return {
+            tool: [write_id for (write_id,) in self._database.rows(sql, given | {"tool": tool})]
+            for (tool,) in self._database.rows(_WAITING_TOOLS)
+        }
+
+    def start(self, write_ids: Sequence[int], lease_s: float) -> list[Write]:
+        """Take those of the writes that are still due. This is durable before any of them runs."""
+        sql = f"""
+            UPDATE writes SET state = 'running', attempt = attempt + 1, held = 0,
+                due_at = :now + :lease_s, updated_at = :now
+            WHERE id = :id AND {_IS_DUE} RETURNING {COLUMNS}
+        """
+        given = {"now": self._now(), "lease_s": lease_s}
+        return self._database.commit(
+            lambda db: [
+                Write(*row)
+                for write_id in write_ids
+                for row in db.execute(sql, given | {"id": write_id}).fetchall()
+            ]
+        )
+
+    def finish(
+        self, write: Write, outcome: Outcome, *, requests: str | None = None, told: bool = False
+    ) -> bool:
+        """Record how an attempt ended, also after its lease has. False if it was overtaken."""
+        sql = """
+            UPDATE writes SET state = :state, result = :result, error = :error, updated_at = :now,
+                requests = coalesce(:requests, requests),
+                told = CASE WHEN :told AND told = 'nothing' THEN 'outcome' ELSE told END,
+                doubt_s = CASE :state WHEN 'unknown' THEN :wait_s ELSE 0 END,
+                due_at = CASE :state WHEN 'queued' THEN :now + :wait_s WHEN 'unknown' THEN :now END
+            WHERE id = :id AND attempt = :attempt AND state IN ('running', 'unknown')
+        """
+        given = outcome._asdict() | {"requests": requests, "told": told, "now": self._now()}
+        given |= {"id": write.id, "attempt": write.attempt}
+        if write.secret and outcome.result:
+            given["result"] = self._vault.seal(outcome.result)
+        return self._database.change(sql, given) == 1
+
+    def expire_leases(self, doubt_s: float) -> None:
+        """A write whose process died or hung may or may not have happened."""
+        expired = "state = 'running' AND due_at < :now"
+        given = {"now": self._now(), "doubt_s": doubt_s}
+        if self._database.value(f"SELECT 1 FROM writes WHERE {expired}", given):
+            self._database.change(
+                "UPDATE writes SET state = 'unknown', doubt_s = :doubt_s, updated_at = :now,"
+                f" error = 'its process stopped or hung while it ran' WHERE {expired}",
+                given,
+            )
+
+    def doubtful(self, most: int) -> list[Write]:
+        """The unknown writes whose next check is due."""
+        where = "state = 'unknown' AND due_at <= ? ORDER BY due_at LIMIT ?"
+        return self._select(where, [self._now(), most])
+
+    def check_again(self, write: Write, after_s: float | None) -> None:
+        """Set an unknown write's next check; None leaves it to a person."""
+        self._database.change(
+            "UPDATE writes SET due_at = ? + ? WHERE id = ? AND attempt = ? AND state = 'unknown'",
+            (self._now(), after_s, write.id, write.attempt),
+        )
+
+    def retry(self, write_id: int, who: str) -> None:
+        """A person knows that a failed or unknown write did not happen, and wants it done."""
+
+        def retry(db: sqlite3.Connection) -> None:
+            write = _require(db, write_id)
+            if write.state not in ("failed", "unknown"):
+                raise NotAllowed(f"Write {write_id} is {write.state}, not failed or unknown.")
+            for other in writes.of_call(db, write.platform, write.call_id):
+                if other.id > write.id and other.touches(write) and _overtakes(other, write):
+                    raise NotAllowed(f"The caller has since made write {other.id} in its place.")
+            db.execute(
+                "UPDATE writes SET state = 'queued', due_at = :now, updated_at = :now,"
+                " handled_at = NULL, result = NULL,"
+                " told = CASE told WHEN 'outcome' THEN 'nothing' ELSE told END WHERE id = :id",
+                {"now": self._now(), "id": write_id},
+            )
+            record_action(db, self._now(), who, "retry", f"write:{write_id}")
+
+        self._database.commit(retry)
+
+    def resolve(
+        self, write_id: int, state: Literal["done", "failed"] | None, who: str, note: str = ""
+    ) -> None:
+        """A person has dealt with a write. For an unknown one, they say what happened."""
+
+        def resolve(db: sqlite3.Connection) -> None:
+            write = _require(db, write_id)
+            if write.state == "unknown" and state is None:
+                raise NotAllowed(f"Write {write_id} is unknown: say whether it is done or failed.")
+            if write.state == "running" or (write.state == "queued" and state is None):
+                raise NotAllowed(f"Write {write_id} is still {write.state}.")
+            if write.state == "done" and state == "failed":
+                raise NotAllowed(f"Write {write_id} is known to be done.")
+            final = state or write.state
+            db.execute(
+                "UPDATE writes SET state = :state, due_at = NULL, held = 0, handled_at = :now,"
+                " updated_at = :now, result = CASE state WHEN :state THEN result END"
+                " WHERE id = :id",
+                {"state": final, "now": self._now(), "id": write_id},
+            )
+            record_action(db, self._now(), who, f"resolve as {final}", f"write:{write_id}", note)
+
+        self._database.commit(resolve)
+
+    def _select(self, where: str, parameters: Sequence[object]) -> list[Write]:
+        rows = self._database.rows(f"SELECT {COLUMNS} FROM writes WHERE {where}", parameters)
+        return [Write(*row) for row in rows]
+
+
+def _require(db: sqlite3.Connection, write_id: int) -> Write:
+    row = db.execute(f"SELECT {COLUMNS} FROM writes WHERE id = ?", [write_id]).fetchone()
+    if row is None:
+        raise NotAllowed(f"There is no write {write_id}.")
+    return Write(*row)
+
+
+def _overtakes(later: Write, write: Write) -> bool:
+    """A later write on the subject stands, unless it is lined up behind this one."""
+    return later.state != "failed" and not (write.state == "unknown" and later.state == "queued")

@@ -1,0 +1,59 @@
+"""Creating a database, and bringing an older one up to date."""
+
+import fcntl
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from midcall.settings import SettingsError
+
+SCHEMA = Path(__file__).parent.parent / "schema.sql"
+# `0002_what.sql` takes a database from version 1 to 2. `schema.sql` changes in the same commit.
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def prepare(path: Path) -> None:
+    """Make `path` a current database. Safe when many processes start together."""
+    steps = {int(step.name[:4]): step for step in MIGRATIONS.glob("*.sql")}
+    current = max(steps, default=1)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # A file of its own: closing a second handle on the database would drop SQLite's locks.
+        with open(f"{path}.lock", "a", opener=private) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not path.exists():
+                path.touch(0o600)
+            with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+                _upgrade(connection, path, steps, current)
+    except (OSError, sqlite3.Error) as error:
+        raise SettingsError(f"The database {path} cannot be opened: {error}.") from None
+
+
+def private(path: str, flags: int) -> int:
+    """An opener for files that only their owner may read."""
+    return os.open(path, flags, 0o600)
+
+
+def _upgrade(
+    connection: sqlite3.Connection, path: Path, steps: dict[int, Path], current: int
+) -> None:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > current:
+        raise SettingsError(
+            f"{path} has format {version}, and this midcall reads up to {current}. "
+            "Upgrade midcall, or restore a backup. The file was not changed."
+        )
+    if version == 0 and connection.execute("SELECT 1 FROM sqlite_schema").fetchone():
+        raise SettingsError(f"{path} belongs to another program. Set MIDCALL_DATABASE.")
+    connection.execute("PRAGMA journal_mode = WAL")
+    pending = (
+        {n: steps[n] for n in range(version + 1, current + 1)} if version else {current: SCHEMA}
+    )
+    for number, script in pending.items():
+        sql = script.read_text(encoding="utf-8")
+        if version == 0:
+            sql += "".join(
+                p.read_text() for p in sorted((Path(__file__).parent / "pending").glob("*.sql"))
+            )  # FOLD
+        connection.executescript(f"BEGIN IMMEDIATE; {sql}\nPRAGMA user_version = {number}; COMMIT")

@@ -1,0 +1,1 @@
+"""The way out: the HTTP client, its guard, and one connector for each vendor."""

@@ -1,0 +1,85 @@
+"""One HTTP request, sent at most once and ended on time in every phase, DNS included."""
+
+from collections import deque
+from io import BytesIO
+
+import pycurl
+
+from midcall import limits
+from midcall.toolbox.system import Request, Response
+
+# Past this, a firewall may have dropped the connection without a word, and we do not resend.
+IDLE_S = 50
+
+
+class TransportError(Exception):
+    def __init__(self, cause: str, sent: bool) -> None:
+        super().__init__(cause)
+        self.sent = sent
+
+
+class Handle:
+    """A curl handle, which keeps its connection between requests."""
+
+    def __init__(self, ca_file: str | None) -> None:
+        self._sends = 0
+        self._curl = curl = pycurl.Curl()
+        curl.setopt(pycurl.NOSIGNAL, 1)
+        curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
+        curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
+        curl.setopt(pycurl.PROXY, "")
+        curl.setopt(pycurl.ACCEPT_ENCODING, "gzip")
+        curl.setopt(pycurl.MAXFILESIZE_LARGE, limits.RESPONSE_BYTES)
+        curl.setopt(pycurl.MAXAGE_CONN, IDLE_S)
+        curl.setopt(pycurl.USERAGENT, "midcall")
+        curl.setopt(pycurl.PREREQFUNCTION, self._before_send)
+        if ca_file:
+            curl.setopt(pycurl.CAINFO, ca_file)
+
+    def perform(self, request: Request, timeout_s: float) -> Response:
+        curl, content = self._curl, BytesIO()
+        header_lines: list[bytes] = []
+        if request.body is None and request.method not in ("POST", "PUT", "PATCH"):
+            curl.setopt(pycurl.HTTPGET, 1)
+        else:
+            curl.setopt(pycurl.POSTFIELDS, request.body or b"")
+        curl.setopt(pycurl.NOBODY, request.method == "HEAD")
+        curl.setopt(pycurl.CUSTOMREQUEST, request.method)
+        curl.setopt(pycurl.URL, request.url)
+        # An empty "Expect" saves the round trip in which curl asks leave to send a large body.
+        curl.setopt(pycurl.HTTPHEADER, ["Expect:", *map(": ".join, request.headers.items())])
+        curl.setopt(pycurl.TIMEOUT_MS, max(1, int(timeout_s * 1000)))  # 0 would mean no limit.
+        curl.setopt(pycurl.WRITEFUNCTION, content.write)
+        curl.setopt(pycurl.HEADERFUNCTION, header_lines.append)
+        self._sends = 0
+        try:
+            curl.perform()
+        except pycurl.error as error:
+            # The error code cannot tell whether the request left; only the count can.
+            cause = "the connection dropped" if self._sends > 1 else str(error.args[-1])
+            raise TransportError(cause, sent=self._sends > 0) from None
+        return Response(curl.getinfo(pycurl.RESPONSE_CODE), content.getvalue(), header_lines)
+
+    def _before_send(self, *_: object) -> int:
+        """curl quietly sends again when a reused connection drops. That could book twice."""
+        self._sends += 1
+        return pycurl.PREREQFUNC_OK if self._sends == 1 else pycurl.PREREQFUNC_ABORT
+
+
+class Transport:
+    """One system's handles. The last one used goes first, as its connection is still open."""
+
+    def __init__(self, ca_file: str | None) -> None:
+        self._ca_file = ca_file
+        self._idle: deque[Handle] = deque()
+
+    def perform(self, request: Request, timeout_s: float) -> Response:
+        try:
+            handle = self._idle.pop()
+        except IndexError:
+            handle = Handle(self._ca_file)
+        try:
+            return handle.perform(request, timeout_s)
+        finally:
+            # Also after an error: freeing a handle blocks until its DNS lookup has ended.
+            self._idle.append(handle)

@@ -1,0 +1,113 @@
+"""Testing tools as a caller reaches them: real validation, deadlines, ledger and worker.
+
+def test_it_says_when_we_open():
+    with Bench(box) as bench:
+        assert "nine" in bench.call().ask("opening_hours").text
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+from uuid import uuid4
+
+from midcall.clock import Clock
+from midcall.engine.engine import Engine
+from midcall.engine.relay import Relay
+from midcall.factory import create_app
+from midcall.settings import load_settings
+from midcall.toolbox.box import Toolbox
+from midcall.toolbox.call import Customer, Event, EventType, Invocation, Line
+from midcall.toolbox.reply import Reply
+
+
+class FakeClock(Clock):
+    """Time that moves only when it is told to."""
+
+    def __init__(self, start: datetime) -> None:
+        self._time = start.timestamp()
+        self._monotonic = 0.0
+
+    def time(self) -> float:
+        return self._time
+
+    def monotonic(self) -> float:
+        return self._monotonic
+
+    def advance(self, seconds: float) -> None:
+        self._time += seconds
+        self._monotonic += seconds
+
+    def jump(self, seconds: float) -> None:
+        """Set the wall clock without any time passing."""
+        self._time += seconds
+
+
+class Conversation:
+    """One phone call."""
+
+    def __init__(self, engine: Engine, line: Line) -> None:
+        self._engine = engine
+        self.line = line
+
+    def ask(self, tool: str, /, **arguments: Any) -> Reply:
+        (reply,) = self._engine.answer([Invocation(self.line, tool, arguments, uuid4().hex)])
+        return reply
+
+    def verify(self, customer: Customer) -> Self:
+        """Skip the verification, for a test that is about something else."""
+        deployment = self._engine.deployment
+        deployment.store.calls.verify(deployment.call(self.line), customer)
+        return self
+
+    def event(self, type: EventType, **details: Any) -> None:
+        platform, call_id, caller, _ = self.line
+        self._engine.receive([Event(type, platform, call_id or "", caller, **details)])
+        if type == "call.started":
+            self._engine.expect(self.line)
+
+
+class Bench:
+    """A deployment with a database of its own. It reads no settings but those it is given."""
+
+    def __init__(
+        self,
+        box: Toolbox,
+        toml: str = "",
+        env: Mapping[str, str] | None = None,
+        clock: Clock | None = None,
+    ) -> None:
+        self._folder = TemporaryDirectory(prefix="midcall-", ignore_cleanup_errors=True)
+        self.home = Path(self._folder.name)
+        (self.home / "midcall.toml").write_text(toml, encoding="utf-8")
+        self.app = create_app(box, load_settings(self.home, env or {}), clock)
+        self.engine: Engine = self.app.extensions["midcall"]
+        self.deployment = self.engine.deployment
+        self._relay = Relay(self.deployment)
+
+    def call(self, caller: str | None = None, language: str | None = None) -> Conversation:
+        return Conversation(self.engine, Line("test", uuid4().hex, caller, language))
+
+    def work(self) -> None:
+        """Be the worker until nothing is due or running: writes, handlers, checks, chores."""
+        self.wait()
+        self._relay.upkeep()
+        self.wait()
+        while self._relay.dispatch():
+            self.wait()
+
+    def wait(self, timeout_s: float = 10) -> None:
+        """Wait for what is running in the background, and for its record."""
+        self.deployment.pool.drain(timeout_s)
+        self.deployment.store.database.flush()
+
+    def close(self) -> None:
+        self.deployment.close(timeout_s=0.2)
+        self._folder.cleanup()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,213 @@
+"""A tool's arguments: from its signature to a schema, and from a model's values to Python's."""
+
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import Annotated, Any, get_args, get_origin
+
+from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError, with_config
+from pydantic_core import to_json
+from typing_extensions import TypedDict
+
+from midcall import limits
+from midcall.speech import AnyOf, hear_number
+from midcall.toolbox.schema import Schema, plain_schema
+from midcall.toolbox.spoken import Hearing, Sensitive, Spoken, Unclear
+
+MASK = "•••"
+
+# Flat platforms put these beside the arguments.
+RESERVED = ("call_id", "caller", "direction", "language")
+
+_CONFIG = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+_SAID = "The caller's own words for `{}`, exactly as spoken."
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    default: Any
+    schema: Schema
+    spoken: Spoken | None
+    sensitive: bool
+
+    @property
+    def required(self) -> bool:
+        return self.default is inspect.Parameter.empty
+
+    @property
+    def dated(self) -> bool:
+        return self.spoken is not None and self.spoken.kind in ("day", "moment")
+
+
+class Invalid(Exception):
+    """The first argument that is missing or bad. Callers are asked one thing at a time."""
+
+    def __init__(self, argument: Argument, cause: str, unclear: Unclear | None = None) -> None:
+        super().__init__(f"{argument.name}: {cause}")
+        self.argument = argument
+        self.missing = cause == "missing"
+        self.unclear = unclear
+
+
+class Arguments:
+    def __init__(self, parameters: Sequence[inspect.Parameter]) -> None:
+        self.by_name = {parameter.name: _describe(parameter) for parameter in parameters}
+        self.sensitive = {name for name, each in self.by_name.items() if each.sensitive}
+        self._defaults = {n: a.default for n, a in self.by_name.items() if not a.required}
+        self._adapter = _adapter({parameter.name: parameter.annotation for parameter in parameters})
+
+    def schema(self) -> Schema:
+        properties: Schema = {}
+        for name, argument in self.by_name.items():
+            properties[name] = argument.schema
+            if argument.dated:
+                properties[f"{name}_said"] = {"type": "string", "description": _SAID.format(name)}
+        required = [name for name, argument in self.by_name.items() if argument.required]
+        return {"type": "object", "properties": properties, "required": required}
+
+    def hear(self, hearing: Hearing) -> dict[str, Any]:
+        """The values that a model meant. Fields that the tool does not have are ignored."""
+        given = {}
+        for name, argument in self.by_name.items():
+            value = hearing.arguments.get(name)
+            said = hearing.arguments.get(f"{name}_said") if argument.dated else None
+            if _size([value, said]) > limits.ARGUMENT_CHARS:
+                raise Invalid(argument, f"longer than {limits.ARGUMENT_CHARS} characters")
+            if _is_blank(value):
+                value = said
+            if not _is_blank(value):
+                given[name] = _as_meant(value, argument.schema, hearing)
+        return self._validate(given, hearing)
+
+    def restore(self, stored: Mapping[str, Any], zone: tzinfo) -> dict[str, Any]:
+        """The values of a stored write, which were understood when it was asked for."""
+        values = self._validate({k: v for k, v in stored.items() if v is not None}, None)
+        return {
+            name: value.astimezone(zone) if isinstance(value, datetime) and value.tzinfo else value
+            for name, value in values.items()
+        }
+
+    def masked(self, values: Mapping[str, Any]) -> str:
+        """JSON for the record."""
+        if self.sensitive:
+            values = {
+                name: MASK if name.removesuffix("_said") in self.sensitive and value else value
+                for name, value in values.items()
+            }
+        return to_json(values).decode()
+
+    def as_sent(self, sent: Mapping[str, Any]) -> str:
+        """JSON for the record of what a model sent, without what the tool does not have."""
+        return self.masked(
+            {
+                name: value if _size(value) <= limits.ARGUMENT_CHARS else "(too long)"
+                for name, value in sent.items()
+                if name.removesuffix("_said") in self.by_name
+            }
+        )
+
+    def _validate(self, given: Mapping[str, Any], hearing: Hearing | None) -> dict[str, Any]:
+        try:
+            values = self._defaults | self._adapter.validate_python(given, context=hearing)
+        except ValidationError as invalid:
+            error = invalid.errors(include_url=False)[0]
+            cause = error.get("ctx", {}).get("error")
+            unclear = cause if isinstance(cause, Unclear) else None
+            raise Invalid(self.by_name[str(error["loc"][0])], error["msg"], unclear) from None
+        try:
+            return {name: values[name] for name in self.by_name}
+        except KeyError as absent:
+            raise Invalid(self.by_name[absent.args[0]], "missing") from None
+
+
+def question(invalid: Invalid, tool: str, phrases: Mapping[str, str]) -> Unclear:
+    """What to ask the caller, most particular wording first."""
+    if invalid.unclear:
+        return invalid.unclear
+    argument = invalid.argument
+    kind = argument.spoken.kind if argument.spoken else None
+    for phrase in (f"ask.{tool}.{argument.name}", f"ask.{argument.name}", f"ask_for.{kind}"):
+        if phrase in phrases:
+            return Unclear(phrase)
+    if choices := argument.schema.get("enum"):
+        return Unclear("ask_for.choice", options=AnyOf([_in_words(each) for each in choices]))
+    return Unclear("ask_for.other", name=_in_words(argument.name))
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _adapter(fields: dict[str, Any]) -> TypeAdapter[dict[str, Any]]:
+    # Unlike a model's fields, a TypedDict's keys may be named "copy", "json" or "schema".
+    typed_dict: Any = TypedDict
+    return TypeAdapter(with_config(_CONFIG)(typed_dict("Arguments", fields, total=False)))
+
+
+def _describe(parameter: inspect.Parameter) -> Argument:
+    name = parameter.name
+    if name in RESERVED or name.endswith("_said"):
+        raise ValueError(f"the argument name {name!r} is reserved; choose another")
+    try:
+        whole = _adapter({name: parameter.annotation}).json_schema()
+        schema = plain_schema(whole["properties"][name], whole.get("$defs", {}))
+    except (PydanticUserError, ValueError) as error:
+        cause = error if isinstance(error, ValueError) else "pydantic does not know it"
+        raise ValueError(f"the type of {name!r} cannot be given to platforms: {cause}") from None
+    marks = list(_marks(parameter.annotation))
+    spoken = next((mark for mark in marks if isinstance(mark, Spoken)), None)
+    notes = [schema.get("description"), *(mark for mark in marks if isinstance(mark, str))]
+    notes.append(spoken and spoken.description)
+    # Some platforms let the model fill only properties that have a description.
+    schema["description"] = " ".join(filter(None, notes)) or f"The {_in_words(name)}."
+    sensitive = any(mark is Sensitive or isinstance(mark, Sensitive) for mark in marks)
+    return Argument(name, parameter.default, schema, spoken, sensitive)
+
+
+def _marks(annotation: Any) -> Iterator[object]:
+    """What `Annotated` says about a type, also inside `X | None` and lists."""
+    if get_origin(annotation) is Annotated:
+        yield from annotation.__metadata__
+        yield from _marks(annotation.__origin__)
+    else:
+        for inner in get_args(annotation):
+            yield from _marks(inner)
+
+
+def _is_blank(value: object) -> bool:
+    """Models send null or "" for what they do not know, and platforms leave `{{braces}}`."""
+    if isinstance(value, str):
+        value = value.strip()
+        return not value or (value.startswith("{{") and value.endswith("}}"))
+    return value is None
+
+
+def _as_meant(value: object, schema: Schema, hearing: Hearing) -> object:
+    """A choice in any letter case, and a whole number in words."""
+    if not isinstance(value, str):
+        return value
+    if choices := schema.get("enum"):
+        typed = _in_words(value).strip().casefold()
+        return next((each for each in choices if _in_words(each).casefold() == typed), value)
+    if schema["type"] == "integer" and not any(map(str.isdigit, value)):
+        number = hear_number(value, hearing.language)
+        return value if number is None else number
+    return value
+
+
+def _size(value: object, depth: int = 0) -> int:
+    """Characters of text inside a value; counting stops once it is past the limit."""
+    if isinstance(value, str):
+        return len(value)
+    if not isinstance(value, list | dict):
+        return 0
+    if depth > limits.ARGUMENT_DEPTH or len(value) > limits.ARGUMENT_CHARS:
+        return limits.ARGUMENT_CHARS + 1
+    total = len(value) if depth else 0
+    for item in [*value, *value.values()] if isinstance(value, dict) else value:
+        total += _size(item, depth + 1)
+        if total > limits.ARGUMENT_CHARS:
+            break
+    return total

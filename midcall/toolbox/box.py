@@ -1,0 +1,120 @@
+"""The decorators."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from midcall import limits
+from midcall.toolbox.call import EventType
+from midcall.toolbox.errors import DeclarationError
+from midcall.toolbox.system import System
+from midcall.toolbox.tool import Function, Kind, Tool
+
+Decorator = Callable[[Function], Tool]
+Names = str | Sequence[str]
+
+
+class Toolbox:
+    """A deployment's tools, handlers and systems.
+
+    Wherever an option takes a sentence, it also takes the dotted name of a phrase from
+    `wording`, a folder with one TOML file a language.
+    """
+
+    def __init__(self, wording: Path | None = None) -> None:
+        self.wording = wording
+        self.tools: dict[str, Tool] = {}
+        self.systems: dict[str, System] = {}
+
+    def system(self, name: str, url: str, **options: Any) -> System:
+        """Declare a business system. The options are the fields of `System`."""
+        if name in self.systems:
+            raise DeclarationError(f"There are two systems named {name}.")
+        self.systems[name] = System(name, url, **options)
+        return self.systems[name]
+
+    def read(
+        self,
+        *,
+        filler: str = "filler.read",
+        deadline_s: float = 4,
+        path: str | None = None,
+        prefetch: bool = False,
+    ) -> Decorator:
+        """A tool that changes nothing."""
+        return self._declare(
+            Kind.READ, filler=filler, deadline_s=deadline_s, path=path, prefetch=prefetch
+        )
+
+    def confirmed_write(
+        self,
+        *,
+        key: Names | None = None,
+        subject: Names = (),
+        filler: str = "filler.write",
+        deadline_s: float = 7,
+        read_back: bool | str = False,
+    ) -> Decorator:
+        """A change that the caller waits for.
+
+        `key` names the arguments that make two requests the same one; by default, all.
+        `subject` names what it touches, so that a write which undoes it ends its replay.
+        """
+        return self._declare(
+            Kind.CONFIRMED,
+            key=None if key is None else _listed(key),
+            subjects=_listed(subject),
+            filler=filler,
+            deadline_s=deadline_s,
+            read_back=read_back,
+        )
+
+    def queued_write(
+        self,
+        *,
+        key: Names | None = None,
+        subject: Names = (),
+        say: str = "write.accepted",
+        filler: str = "filler.write",
+        read_back: bool | str = False,
+        repeatable: bool = False,
+        after_call: bool = False,
+    ) -> Decorator:
+        """A change that is stored, acknowledged with `say`, and made by the worker.
+
+        `repeatable` promises that doing it twice is harmless. `after_call` holds it until
+        the call ends, and a correction replaces it until then.
+        """
+        return self._declare(
+            Kind.QUEUED,
+            key=None if key is None else _listed(key),
+            subjects=_listed(subject),
+            say=say,
+            filler=filler,
+            deadline_s=4,
+            read_back=read_back,
+            repeatable=repeatable,
+            after_call=after_call,
+        )
+
+    def event(self, type: EventType, *, repeatable: bool = False) -> Decorator:
+        """A handler that the worker runs once for each call that has this event."""
+        if type not in get_args(EventType):
+            raise DeclarationError(f"{type!r} is not one of {', '.join(get_args(EventType))}.")
+        return self._declare(
+            Kind.HANDLER, event=type, repeatable=repeatable, deadline_s=limits.DEADLINE_S
+        )
+
+    def _declare(self, kind: Kind, **options: Any) -> Decorator:
+        def declare(function: Function) -> Tool:
+            tool = Tool(function, kind, **options)
+            if tool.name in self.tools:
+                raise DeclarationError(f"There are two tools named {tool.name}.")
+            self.tools[tool.name] = tool
+            return tool
+
+        return declare
+
+
+def _listed(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names

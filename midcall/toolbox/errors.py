@@ -1,0 +1,25 @@
+"""The ways in which a tool says no."""
+
+
+class Refused(Exception):
+    """A business no, in a sentence for the caller. Promises that nothing changed."""
+
+    def __init__(self, sentence: str) -> None:
+        super().__init__(sentence)
+        self.sentence = sentence
+
+
+class Unavailable(Exception):
+    """Not now. Promises that nothing changed. The cause is for the operator and is never said."""
+
+    def __init__(self, cause: str = "", *, retry_after_s: float = 0) -> None:
+        super().__init__(cause)
+        self.retry_after_s = retry_after_s
+
+
+class Busy(Unavailable):
+    """There is no room for more work at this moment."""
+
+
+class DeclarationError(Exception):
+    """A tool is declared in a way that cannot work. Raised at start-up."""

@@ -1,0 +1,61 @@
+"""One execution of a tool: its clock, and what it has done to the outside so far."""
+
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+
+@dataclass(slots=True)
+class Trace:
+    """One outside request, for the log. It has no outcome while it is in flight."""
+
+    system: str
+    method: str
+    path: str
+    start_ms: float
+    duration_ms: float | None = None
+    status: int | None = None
+    error: str | None = None
+
+
+class Outside(Protocol):
+    """What the engine lends a running tool."""
+
+    def send(self, run: "Run", request: Any) -> Any: ...
+
+    def together(self, run: "Run", jobs: Sequence[Callable[[], Any]]) -> list[Any]: ...
+
+
+@dataclass(slots=True)
+class Run:
+    """Times are `time.monotonic()`."""
+
+    outside: Outside
+    started: float
+    deadline: float
+    """When the reply leaves, whatever the tool is doing."""
+    limit: float
+    """When its outside requests are cut off. Later than the deadline, to learn their outcome."""
+    live: bool
+    """A caller is waiting, so this outranks queued work and prefetching."""
+    traces: list[Trace] = field(default_factory=list)
+    changed: bool = False
+    """A request changed something, or may have."""
+    unclear: bool = False
+    """Such a request got neither a yes nor a no."""
+    in_flight: bool = False
+    """The system may even still be working on it."""
+
+
+current_run: ContextVar[Run] = ContextVar("current_run")
+
+
+def running() -> Run:
+    try:
+        return current_run.get()
+    except LookupError:
+        raise RuntimeError(
+            "Outside requests need a running tool, whose deadline they take. "
+            "To make several at once, use call.together() instead of your own threads."
+        ) from None

@@ -1,0 +1,45 @@
+"""Arguments as the small JSON Schema that every platform accepts."""
+
+from typing import Any
+
+from midcall import limits
+
+Schema = dict[str, Any]
+
+
+def plain_schema(schema: Schema, definitions: Schema, depth: int = 0) -> Schema:
+    """Only `type`, `description`, `enum`, `items`, `properties` and `required`; no references."""
+    if depth > limits.ARGUMENT_DEPTH:
+        raise ValueError("it nests too deeply, or contains itself")
+    schema = _resolve(schema, definitions)
+    kind = schema.get("type")
+    if kind not in ("string", "integer", "number", "boolean", "array", "object"):
+        raise ValueError("it does not have one JSON type")
+    plain: Schema = {"type": kind}
+    if "description" in schema:
+        plain["description"] = schema["description"]
+    if choices := schema.get("enum") or ([schema["const"]] if "const" in schema else None):
+        if kind != "string":
+            raise ValueError("platforms take only strings as choices")
+        plain["enum"] = choices
+    if kind == "array":
+        plain["items"] = plain_schema(schema.get("items", {}), definitions, depth + 1)
+    if kind == "object":
+        if "properties" not in schema:
+            raise ValueError("an object must name its fields")
+        plain["properties"] = {
+            name: plain_schema(inner, definitions, depth + 1)
+            for name, inner in schema["properties"].items()
+        }
+        plain["required"] = schema.get("required", [])
+    return plain
+
+
+def _resolve(schema: Schema, definitions: Schema) -> Schema:
+    options = [option for option in schema.get("anyOf", []) if option.get("type") != "null"]
+    # pydantic writes a Decimal as "a number or a string".
+    if len(options) == 1 or [option.get("type") for option in options] == ["number", "string"]:
+        schema = options[0] | schema
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
+    return schema

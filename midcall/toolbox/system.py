@@ -1,0 +1,167 @@
+"""A business system as a tool sees it: requests go out once, on the invocation's clock."""
+
+import re
+from collections.abc import Container, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypedDict, Unpack
+from urllib.parse import quote, unquote, urlencode, urlsplit
+
+import orjson
+from pydantic_core import to_json
+
+from midcall.toolbox.errors import DeclarationError
+from midcall.toolbox.run import running
+
+
+class Request(NamedTuple):
+    system: "System"
+    method: str
+    url: str
+    headers: dict[str, str]
+    body: bytes | None
+    allow: Container[int]
+    changes: bool
+
+
+@dataclass
+class Response:
+    status_code: int
+    content: bytes
+    header_lines: list[bytes] = field(default_factory=list, repr=False)
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        """By lower-case name."""
+        pairs = (line.decode("latin-1").partition(":") for line in self.header_lines)
+        return {name.lower(): value.strip() for name, colon, value in pairs if colon}
+
+    @property
+    def text(self) -> str:
+        return self.content.decode(errors="replace")
+
+    def json(self) -> Any:
+        try:
+            return orjson.loads(self.content)
+        except orjson.JSONDecodeError:
+            raise RequestFailed("the reply is not JSON", self) from None
+
+
+class RequestFailed(Exception):
+    """A request was sent and got an error, or no usable answer."""
+
+    def __init__(self, cause: str, response: Response | None = None) -> None:
+        super().__init__(cause)
+        self.response = response
+
+
+class Options(TypedDict, total=False):
+    path_args: Mapping[str, object]
+    """Fills `{name}` in the path. A value cannot leave its segment."""
+    params: Mapping[str, object]
+    headers: Mapping[str, str]
+    json: Any
+    form: Mapping[str, object]
+    content: bytes
+    allow: Container[int]
+    """Statuses besides 2xx that are returned instead of raised."""
+    changes: bool
+    """False for a POST that only reads, so that its failure is a certain one."""
+
+
+_READING = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT"})
+_HEADER = re.compile(r"[\w-]+:[\t\x20-\x7e]*", re.ASCII)
+_PLAIN_PATH = re.compile(r"[\w/-]*", re.ASCII)
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    name: str
+    url: str
+    _: KW_ONLY
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    errors_per_hour: int | None = None
+    """The system's own limit. We stop one short of it."""
+    error_statuses: Container[int] = range(400, 600)
+    concurrency: int = 200
+    """Requests at once from one process."""
+    warm: str | None = None
+    """A harmless path to GET when a call starts, so that a connection is open."""
+    ca_file: str | None = None
+
+    def __post_init__(self) -> None:
+        parts = urlsplit(self.url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise DeclarationError(f"System {self.name}: url must start with https:// or http://.")
+        if self.concurrency < 1 or (self.errors_per_hour is not None and self.errors_per_hour < 2):
+            raise DeclarationError(
+                f"System {self.name}: concurrency must be at least 1, errors_per_hour at least 2."
+            )
+
+    def get(self, path: str = "", **options: Unpack[Options]) -> Response:
+        return self.request("GET", path, **options)
+
+    def post(self, path: str = "", **options: Unpack[Options]) -> Response:
+        return self.request("POST", path, **options)
+
+    def put(self, path: str = "", **options: Unpack[Options]) -> Response:
+        return self.request("PUT", path, **options)
+
+    def patch(self, path: str = "", **options: Unpack[Options]) -> Response:
+        return self.request("PATCH", path, **options)
+
+    def delete(self, path: str = "", **options: Unpack[Options]) -> Response:
+        return self.request("DELETE", path, **options)
+
+    def request(self, method: str, path: str = "", **options: Unpack[Options]) -> Response:
+        """Send one request. `Unavailable` means it had no effect; `RequestFailed` may not."""
+        method = method.upper()
+        body, headers = _body(options)
+        for given in (self.headers, options.get("headers", {})):
+            headers |= {name.lower(): value for name, value in given.items()}
+        if not all(_HEADER.fullmatch(f"{name}:{value}") for name, value in headers.items()):
+            raise ValueError(f"A header for {self.name} is not a single line of ASCII.")
+        changes = options.get("changes", method not in _READING)
+        url = self._address(path, options)
+        request = Request(self, method, url, headers, body, options.get("allow", ()), changes)
+        run = running()
+        response: Response = run.outside.send(run, request)
+        return response
+
+    def _address(self, path: str, options: Options) -> str:
+        if values := options.get("path_args"):
+            path = path.format_map({name: _segment(value) for name, value in values.items()})
+        if not _PLAIN_PATH.fullmatch(path):
+            path = quote(path, safe="/%:@!$&'()*+,;=?")
+            if ".." in unquote(path.partition("?")[0]).split("/"):
+                raise ValueError(f"A path for {self.name} climbs out of its folder.")
+        if path.startswith(("http://", "https://")):
+            # A "next page" link must not take our credentials to another host.
+            if urlsplit(path)[:2] != urlsplit(self.url)[:2]:
+                raise ValueError(f"A link leads away from {self.name}.")
+            url = path
+        else:
+            url = f"{self.url.rstrip('/')}/{path.lstrip('/')}" if path else self.url
+        if query := _encode(options.get("params", {})):
+            url += ("&" if "?" in url else "?") + query
+        return url
+
+
+def _segment(value: object) -> str:
+    if str(value) in ("", ".", ".."):
+        raise ValueError("A path argument is empty or only dots.")
+    return quote(str(value), safe="")
+
+
+def _encode(values: Mapping[str, object]) -> str:
+    given = {name: value for name, value in values.items() if value is not None}
+    return urlencode(given, doseq=True, safe="$", quote_via=quote) if given else ""
+
+
+def _body(options: Options) -> tuple[bytes | None, dict[str, str]]:
+    if "json" in options:
+        return to_json(options["json"]), {"content-type": "application/json"}
+    if "form" in options:
+        kind = "application/x-www-form-urlencoded"
+        return _encode(options["form"]).encode(), {"content-type": kind}
+    return options.get("content"), {}

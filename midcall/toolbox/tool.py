@@ -1,0 +1,155 @@
+"""A declared tool: a function, and everything that its signature and options say."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import StrEnum
+from string import Formatter
+from types import NoneType, UnionType
+from typing import Any, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from midcall import limits
+from midcall.toolbox.arguments import Arguments
+from midcall.toolbox.call import Call, Customer, Event, EventType, Provided
+from midcall.toolbox.errors import DeclarationError
+from midcall.toolbox.schema import Schema
+
+Function = Callable[..., Any]
+F = TypeVar("F", bound=Function)
+
+# The narrowest rule among the platforms.
+_NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_]{0,63}")
+# These are routes beside the tools' own on flat platforms.
+_ROUTES = ("events", "start")
+_CONFIRMED = (
+    "Leave this out at first: the reply reads the details back. Once the caller has agreed to "
+    "them, call again with the same values and set this to true."
+)
+
+
+class Kind(StrEnum):
+    READ = "read"
+    QUEUED = "queued"
+    CONFIRMED = "confirmed"
+    HANDLER = "handler"
+
+
+class Need(NamedTuple):
+    """A parameter that the server fills, never the model."""
+
+    type: type
+    optional: bool
+
+
+class Signature(NamedTuple):
+    needs: dict[str, Need]
+    parameters: list[inspect.Parameter]
+
+
+@dataclass(eq=False)
+class Tool:
+    function: Function
+    kind: Kind
+    _: KW_ONLY
+    deadline_s: float
+    filler: str = ""
+    path: str | None = None
+    prefetch: bool = False
+    key: Sequence[str] | None = None
+    subjects: Sequence[str] = ()
+    say: str = ""
+    read_back: bool | str = False
+    repeatable: bool = False
+    after_call: bool = False
+    event: EventType | None = None
+
+    def __post_init__(self) -> None:
+        self.name: str = self.function.__name__
+        self.description = " ".join((inspect.getdoc(self.function) or "").split())
+        self.checker: Tool | None = None
+        try:
+            self.needs, parameters = _read_signature(self.function)
+            self.arguments = Arguments(parameters)
+            self._check_options()
+        except ValueError as error:
+            raise DeclarationError(f"Tool {self.name}: {error}.") from None
+        self.customer = next((n for n in self.needs.values() if n.type is Customer), None)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+    def check(self, function: F) -> F:
+        """Declare how to settle an unknown outcome.
+
+        The function takes any of the write's parameters. It returns the confirmation
+        (or True) if the write happened, and None (or False) if it did not.
+        """
+        if self.kind is Kind.READ:
+            raise DeclarationError(f"Tool {self.name}: only a write has a check.")
+        checker = Tool(function, Kind.HANDLER, deadline_s=self.deadline_s)
+        if unknown := checker.arguments.by_name.keys() - self.arguments.by_name.keys():
+            raise DeclarationError(f"Check {checker.name}: {self.name} has no {min(unknown)!r}.")
+        self.checker = checker
+        return function
+
+    def schema(self) -> Schema:
+        """The parameters as a model is shown them."""
+        schema = self.arguments.schema()
+        if self.read_back:
+            schema["properties"]["confirmed"] = {"type": "boolean", "description": _CONFIRMED}
+        return schema
+
+    def run(self, values: Mapping[str, Any], supplies: Mapping[type, object]) -> object:
+        """Call the function with its share of a model's values and the server's supplies."""
+        arguments = {name: values[name] for name in self.arguments.by_name}
+        for name, need in self.needs.items():
+            arguments[name] = supplies.get(need.type)
+        return self.function(**arguments)
+
+    def _check_options(self) -> None:
+        names = self.arguments.by_name
+        if not _NAME.fullmatch(self.name) or self.name in _ROUTES:
+            raise ValueError("a name is up to 64 letters, digits and _, and not events or start")
+        if self.kind is not Kind.HANDLER and not self.description:
+            raise ValueError("it needs a docstring, which tells the model when to use it")
+        if not 0 < self.deadline_s <= limits.DEADLINE_S:
+            raise ValueError(f"deadline_s must be above 0 and at most {limits.DEADLINE_S:g}")
+        templates = [*self.subjects, self.path or ""]
+        used = [name for text in templates for _, name, _, _ in Formatter().parse(text) if name]
+        if unknown := {*used, *(self.key or ())} - names.keys():
+            raise ValueError(f"{min(unknown)!r} is not one of its arguments: {', '.join(names)}")
+        if self.path is not None and not self.path.startswith("/"):
+            raise ValueError("path must start with /")
+        if self.prefetch and any(argument.required for argument in names.values()):
+            raise ValueError("to be prefetched, all its arguments need defaults")
+        if self.read_back and "confirmed" in names:
+            raise ValueError("read_back adds the argument 'confirmed'; rename yours")
+        if self.event and names:
+            raise ValueError(f"a handler takes `event: Event`, and no argument {min(names)!r}")
+
+
+def _read_signature(function: Function) -> Signature:
+    if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+        raise ValueError("it must be a plain function, not async or a generator")
+    hints = get_type_hints(function, include_extras=True)
+    signature = Signature({}, [])
+    for name, parameter in inspect.signature(function).parameters.items():
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise ValueError(f"{parameter} cannot be passed by name")
+        hint = hints.get(name, {"call": Call, "event": Event}.get(name))
+        if hint is None:
+            raise ValueError(f"{name!r} needs a type annotation")
+        if need := _need(hint):
+            signature.needs[name] = need
+        else:
+            signature.parameters.append(parameter.replace(annotation=hint))
+    return signature
+
+
+def _need(hint: Any) -> Need | None:
+    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    for option in options:
+        if isinstance(option, type) and issubclass(option, Call | Event | Customer | Provided):
+            return Need(option, NoneType in options)
+    return None

@@ -1,0 +1,90 @@
+"""A deployment's sentences: the built-in ones, the tools' own, then the settings' rewordings."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from midcall import speech
+from midcall.settings import Settings, SettingsError
+from midcall.settings.load import read_toml
+from midcall.settings.model import language_code
+from midcall.speech import LANGUAGES, Language, load_language, placeholders
+
+_PHRASE_NAME = re.compile(r"[a-z]\w*(\.\w+)+", re.ASCII)
+
+
+class Voice:
+    """One language with a deployment's phrases."""
+
+    def __init__(self, language: Language, phrases: Mapping[str, str]) -> None:
+        self.language = language
+        self.phrases = phrases
+
+    def template(self, sentence: str) -> str:
+        """A phrase's template if `sentence` is a dotted name, else the sentence itself."""
+        if (phrase := self.phrases.get(sentence)) is not None:
+            return phrase
+        if _PHRASE_NAME.fullmatch(sentence):
+            raise LookupError(f"there is no phrase {sentence!r} in {self.language.code}.toml")
+        return sentence
+
+    def say(self, sentence: str, now: datetime, values: Mapping[str, object]) -> str:
+        return self.language.fill(self.template(sentence), now, values)
+
+
+class Wording:
+    def __init__(self, settings: Settings, folder: Path | None) -> None:
+        self._reworded = settings.wording
+        self._default = settings.language
+        self._folder = folder
+        self._language = cache(self._load_language)
+        self._voice = cache(self._load_voice)
+        own = [path.stem for path in folder.glob("*.toml")] if folder else []
+        self.codes = sorted({*LANGUAGES, *own})
+        for code in {self._default, *self._reworded}:
+            if code not in self.codes:
+                raise SettingsError(f"Language {code!r} is not one of {', '.join(self.codes)}.")
+            self._voice(code)
+
+    def voice(self, tag: str | None = None) -> Voice:
+        """The voice for a call's language tag; the deployment's own if we do not speak it."""
+        code = language_code(tag) if tag else self._default
+        return self._voice(code if code in self.codes else self._default)
+
+    def _load_language(self, code: str) -> Language:
+        paths = [*(Path(speech.__file__).parent / "phrases").rglob(f"{code}.toml")]  # FOLD
+        paths += sorted(self._folder.rglob(f"{code}.toml")) if self._folder else []  # FOLD
+        return load_language(code, *map(read_toml, paths))
+
+    def _load_voice(self, code: str) -> Voice:
+        phrases: dict[str, str] = {}
+        # A tool that is worded in one language only still has something to say in the others.
+        for layer in ("en", self._default, code):
+            phrases |= self._language(layer).phrases
+        for name, template in _flatten(self._reworded.get(code, {})).items():
+            _check_rewording(f"wording.{code}.{name}", template, phrases.get(name))
+            phrases[name] = template
+        return Voice(self._language(code), phrases)
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    flat: dict[str, str] = {}
+    for key, value in table.items():
+        nested = isinstance(value, dict)
+        flat |= _flatten(value, f"{prefix}{key}.") if nested else {prefix + key: str(value)}
+    return flat
+
+
+def _check_rewording(setting: str, template: str, original: str | None) -> None:
+    """A mistake here would otherwise show only when a caller reaches that sentence."""
+    try:
+        used = placeholders(template)
+    except ValueError as error:
+        raise SettingsError(f"Setting {setting}: {error}") from None
+    if original is not None and (unknown := used - placeholders(original)):
+        raise SettingsError(
+            f"Setting {setting}: there is no {{{min(unknown)}}} here. The original is {original!r}."
+        )

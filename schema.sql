@@ -1,0 +1,225 @@
+-- The whole database, at its current format version (PRAGMA user_version).
+-- Times are Unix seconds. A "sealed" column is encrypted with the deployment's key;
+-- a "digest" is a keyed hash, so that short secrets cannot be guessed from the file.
+
+-- Single facts: the deployment's id, its key's fingerprint, heartbeats, sync marks.
+CREATE TABLE facts (
+    name  TEXT PRIMARY KEY,
+    value ANY NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- What is known about a phone call besides its invocations. A call that sent no event
+-- and verified nobody has no row.
+CREATE TABLE calls (
+    id              INTEGER PRIMARY KEY,
+    platform        TEXT NOT NULL,
+    call_id         TEXT NOT NULL CHECK (call_id <> ''),
+    caller          TEXT,               -- E.164; NULL when withheld
+    started_at      REAL NOT NULL,      -- when we first heard of it
+    ended_at        REAL,
+    transcript      TEXT,               -- sealed: callers say their verification facts aloud
+    summary         TEXT,               -- sealed
+    customer        TEXT,               -- JSON: whom the server verified in this call
+    verified_caller TEXT,               -- the caller ID that the verification holds for
+    verified_at     REAL,
+    UNIQUE (call_id, platform),
+    CHECK ((customer IS NULL) = (verified_at IS NULL))
+) STRICT;
+CREATE INDEX calls_by_caller ON calls (caller) WHERE caller IS NOT NULL;
+CREATE INDEX calls_by_time ON calls (started_at);
+
+-- A call's events: each type once, however often it is delivered.
+CREATE TABLE events (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    platform TEXT NOT NULL,
+    call_id  TEXT NOT NULL,
+    type     TEXT NOT NULL CHECK (type IN ('call.started', 'call.ended', 'call.analysed')),
+    at       REAL NOT NULL,
+    payload  TEXT NOT NULL,             -- sealed JSON, as the platform sent it, without audio
+    UNIQUE (call_id, platform, type)
+) STRICT;
+
+-- One intended change each: the ledger that stops repeats, and the worker's outbox.
+-- Ids are never reused, because Redis may hold one for longer than its row lives.
+CREATE TABLE writes (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    key        TEXT NOT NULL,           -- a random UUID, for the outside system to keep
+    platform   TEXT NOT NULL,
+    call_id    TEXT NOT NULL CHECK (call_id <> ''),
+    caller     TEXT,
+    language   TEXT NOT NULL,
+    customer   TEXT,                    -- JSON: who was verified when it was asked for
+    tool       TEXT NOT NULL,
+    kind       TEXT NOT NULL CHECK (kind IN ('confirmed', 'queued', 'handler')),
+    arguments  TEXT NOT NULL,           -- JSON, with sensitive values masked
+    secret     TEXT,                    -- sealed JSON of all arguments, if any is sensitive
+    intent     TEXT NOT NULL,           -- digest of the tool and its key arguments
+    details    TEXT NOT NULL,           -- digest of the tool and all its arguments
+    subjects   TEXT NOT NULL,           -- digests of what it touches, space-separated
+    created_at REAL NOT NULL,
+    state      TEXT NOT NULL CHECK (state IN ('queued', 'running', 'done', 'failed', 'unknown')),
+    -- What the agent was last given, kept apart from what happened.
+    told       TEXT NOT NULL CHECK (told IN ('nothing', 'accepted', 'unconfirmed', 'outcome')),
+    attempt    INTEGER NOT NULL,
+    -- queued: when it may start; running: when its lease ends; unknown: its next check.
+    due_at     REAL,
+    held       INTEGER NOT NULL DEFAULT 0 CHECK (held IN (0, 1)),  -- until the call ends
+    after_id   INTEGER,                 -- the write that must settle first
+    event_id   INTEGER,                 -- what a handler handles
+    result     TEXT,                    -- the tool's sentence; sealed if `secret` is set
+    error      TEXT,                    -- the cause, for the operator
+    requests   TEXT,                    -- JSON: the last attempt's outside requests
+    doubt_s    REAL NOT NULL DEFAULT 0, -- how long the last request may still be in flight
+    updated_at REAL NOT NULL,
+    handled_at REAL,                    -- when a person dealt with it
+    attention  TEXT GENERATED ALWAYS AS (
+        CASE
+            WHEN state = 'unknown' THEN 'unknown'
+            WHEN handled_at IS NOT NULL OR told = 'outcome' THEN NULL
+            WHEN state = 'failed' THEN 'failed'
+            WHEN state = 'done' AND kind = 'confirmed' THEN 'late'
+        END
+    )
+) STRICT;
+CREATE INDEX writes_by_call ON writes (call_id);
+CREATE INDEX writes_queued ON writes (tool, due_at) WHERE state = 'queued';
+CREATE INDEX writes_running ON writes (due_at) WHERE state = 'running';
+CREATE INDEX writes_unknown ON writes (due_at) WHERE state = 'unknown';
+CREATE INDEX writes_failed ON writes (id) WHERE state = 'failed';
+CREATE INDEX writes_for_a_person ON writes (id) WHERE attention IS NOT NULL;
+
+-- The call log: one row for each request for a tool.
+CREATE TABLE invocations (
+    id            INTEGER PRIMARY KEY,
+    at            REAL NOT NULL,
+    platform      TEXT NOT NULL,
+    call_id       TEXT,
+    invocation_id TEXT,
+    caller        TEXT,
+    language      TEXT NOT NULL,
+    tool          TEXT NOT NULL,
+    heard         TEXT NOT NULL,        -- JSON: the arguments as sent, sensitive ones masked
+    arguments     TEXT,                 -- JSON: as understood; NULL if they were not
+    status        TEXT NOT NULL,        -- see Status in midcall/toolbox/reply.py
+    source        TEXT NOT NULL,        -- see Source there
+    reply         TEXT NOT NULL,
+    latency_ms    REAL NOT NULL,
+    requests      TEXT NOT NULL,        -- JSON: outside requests with their timings
+    error         TEXT,                 -- the cause, for the operator
+    write_id      INTEGER,
+    details       TEXT                  -- as in `writes`: tells a redelivery from a conflict
+) STRICT;
+CREATE INDEX invocations_by_call ON invocations (call_id);
+CREATE INDEX invocations_by_time ON invocations (at);
+CREATE INDEX invocations_by_caller ON invocations (caller) WHERE caller IS NOT NULL;
+CREATE INDEX invocations_by_tool ON invocations (tool);
+CREATE INDEX invocations_by_trouble ON invocations (status, tool)
+    WHERE status NOT IN ('ok', 'queued');
+
+-- The values last read back to a caller, which a confirmation must match.
+CREATE TABLE read_backs (
+    call_id       TEXT NOT NULL,
+    platform      TEXT NOT NULL,
+    tool          TEXT NOT NULL,
+    details       TEXT NOT NULL,
+    invocation_id TEXT,
+    request       TEXT NOT NULL,        -- a confirmation must come in a later request
+    at            REAL NOT NULL,
+    PRIMARY KEY (call_id, platform, tool)
+) STRICT, WITHOUT ROWID;
+
+-- Answers that wait for their question: prefetched, or finished just after the deadline.
+CREATE TABLE answers (
+    call_id    TEXT NOT NULL,
+    question   TEXT NOT NULL,           -- digest of platform, caller, customer, tool, arguments
+    source     TEXT NOT NULL CHECK (source IN ('prefetched', 'late')),
+    started_at REAL NOT NULL,
+    expires_at REAL NOT NULL,
+    status     TEXT,                    -- NULL while the read is in flight
+    reply      TEXT,                    -- sealed
+    PRIMARY KEY (call_id, question)
+) STRICT, WITHOUT ROWID;
+
+-- A system's error budget. A request counts from before it is sent until it has succeeded.
+CREATE TABLE budget (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    system    TEXT NOT NULL,
+    at        REAL NOT NULL,
+    in_flight INTEGER NOT NULL CHECK (in_flight IN (0, 1))
+) STRICT;
+
+-- Systems whose breaker has opened and not yet closed.
+CREATE TABLE outages (
+    system TEXT PRIMARY KEY,
+    since  REAL NOT NULL,
+    cause  TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- Refused requests, counted by the hour so that they cannot fill the disk.
+CREATE TABLE rejections (
+    hour     INTEGER NOT NULL,          -- Unix hours
+    platform TEXT NOT NULL,
+    reason   TEXT NOT NULL,             -- one of our own fixed texts, never the sender's
+    count    INTEGER NOT NULL,
+    PRIMARY KEY (hour, platform, reason)
+) STRICT, WITHOUT ROWID;
+
+-- What people did by hand.
+CREATE TABLE actions (
+    id     INTEGER PRIMARY KEY,
+    at     REAL NOT NULL,
+    who    TEXT NOT NULL,
+    action TEXT NOT NULL,
+    target TEXT NOT NULL,               -- such as 'write:12'
+    note   TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX actions_by_target ON actions (target);
+
+-- Callback requests and tickets, wherever else they were filed too.
+CREATE TABLE inbox (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    key        TEXT NOT NULL UNIQUE,    -- the write's
+    at         REAL NOT NULL,
+    kind       TEXT NOT NULL CHECK (kind IN ('callback', 'ticket')),
+    platform   TEXT NOT NULL,
+    call_id    TEXT NOT NULL,
+    caller     TEXT,                    -- the call's caller ID
+    phone      TEXT,                    -- the number to ring
+    name       TEXT NOT NULL,
+    subject    TEXT NOT NULL,
+    body       TEXT NOT NULL,
+    filed_in   TEXT,                    -- the system that holds it, if not only this table
+    handled_at REAL
+) STRICT;
+CREATE INDEX inbox_open ON inbox (id) WHERE handled_at IS NULL;
+
+-- Attempts to prove an identity that did not succeed, capped across calls.
+CREATE TABLE guesses (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    target TEXT NOT NULL,               -- digest of a customer, order, caller ID or call
+    at     REAL NOT NULL
+) STRICT;
+CREATE INDEX guesses_by_target ON guesses (target, at);
+
+-- Appointments made by phone. The row holds its slot against other callers, and says who
+-- may change it, also when the event itself lives in an outside calendar.
+CREATE TABLE appointments (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    key         TEXT NOT NULL UNIQUE,   -- the booking write's
+    changed_by  TEXT NOT NULL,          -- the key of the write that last changed it
+    replaces    INTEGER,                -- the appointment that this one is a move of
+    state       TEXT NOT NULL CHECK (state IN ('held', 'booked', 'cancelled')),
+    resource    TEXT NOT NULL,          -- a member of staff or a room
+    service     TEXT NOT NULL,
+    starts_at   REAL NOT NULL,
+    ends_at     REAL NOT NULL CHECK (ends_at > starts_at),
+    name        TEXT NOT NULL,
+    platform    TEXT NOT NULL,
+    call_id     TEXT NOT NULL,
+    caller      TEXT,
+    customer_id TEXT,
+    event_id    TEXT,                   -- in the outside calendar
+    created_at  REAL NOT NULL
+) STRICT;
+CREATE INDEX appointments_by_time ON appointments (ends_at);
+CREATE INDEX appointments_by_caller ON appointments (caller) WHERE caller IS NOT NULL;

@@ -1,0 +1,30 @@
+from contextlib import ExitStack
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import settings
+
+from midcall.testing import Bench, FakeClock
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+MONDAY = datetime(2027, 3, 1, 10, tzinfo=ZoneInfo("Europe/Amsterdam"))
+
+
+@pytest.fixture
+def clock():
+    return FakeClock(MONDAY)
+
+
+@pytest.fixture
+def deploy(clock):
+    """Deploy a toolbox in Amsterdam, on Monday 1 March 2027 at ten."""
+    with ExitStack() as stack:
+
+        def deploy(box, toml="", **env):
+            env = {"MIDCALL_TIMEZONE": "Europe/Amsterdam"} | env
+            return stack.enter_context(Bench(box, toml, env, clock))
+
+        yield deploy
