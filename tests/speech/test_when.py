@@ -59,6 +59,8 @@ READINGS = """
     nl | doe maar overmorgen 14u30                | 03-03 14:30
     nl | donderdag over een week                  | 03-11
     nl | dinsdag in week 12                       | 03-23
+    nl | zo 7 mrt                                 | 03-07
+    nl | morgen zo rond 15 uur                    | 03-02 15:00
     nl | 03/04                                    | 04-03
     nl | 4-3-'28                                  | 2028-03-04
     de | morgen früh um halb elf                  | 03-02 10:30
@@ -92,6 +94,8 @@ REFUSED = """
     en | Thursday 2-4pm
     en | two to four
     en | after 3
+    en | Thursday for two
+    de | so
     en | tomorrow at 25:00
     en | tomorrow at 4 pm EST
     en | two days after
