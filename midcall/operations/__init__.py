@@ -3,6 +3,9 @@
 from flask import Flask
 
 from midcall.engine.deployment import Deployment
+from midcall.operations.logs import configure_logging
+
+__all__ = ["configure_logging", "install", "register"]
 
 
 def install(deployment: Deployment) -> None:
@@ -11,7 +14,3 @@ def install(deployment: Deployment) -> None:
 
 def register(app: Flask, deployment: Deployment) -> None:
     """Add what must run in the web process."""
-
-
-def configure_logging() -> None:
-    """Called once by the web and worker processes."""
