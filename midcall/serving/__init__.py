@@ -1,0 +1,1 @@
+"""Running a deployment's processes: gunicorn, the worker and a private Redis."""

@@ -1,0 +1,74 @@
+"""gunicorn's settings. They live in the package so that they are upgraded with it."""
+
+import gc
+import os
+import resource
+import sys
+from pathlib import Path
+from typing import Any
+
+from midcall import limits, operations
+from midcall.serving.children import FINISH_WRITES_S, READY_FILE, STOP_S, imports_cleanly
+from midcall.settings import SettingsError, load_settings
+from midcall.settings.server import ServerSettings
+
+try:
+    _server = getattr(load_settings(), "server", ServerSettings())
+except SettingsError as _error:
+    sys.exit(f"Error: {_error}")
+
+bind = (
+    f"[{_server.host}]:{_server.port}" if ":" in _server.host else f"{_server.host}:{_server.port}"
+)
+workers = _server.workers
+worker_class = "midcall.serving.thread_worker.Worker"
+# A request that waits for a thread is silence on the line. Threads start as they are needed.
+threads = limits.THREADS
+worker_connections = 4096
+# Longer than a proxy keeps an idle connection, so that it is always the proxy that closes one.
+keepalive = 650
+graceful_timeout = int(STOP_S)
+# The heartbeat, not a limit on requests. It stops while a departing worker finishes its writes.
+timeout = int(FINISH_WRITES_S) + 5
+# There is one such socket for each user, which several deployments would fight over.
+control_socket_disable = True
+# A GET carries a caller's number in its address.
+accesslog = None
+
+
+def on_starting(server: Any) -> None:
+    os.umask(0o077)
+    # Each connection, outside request and reader of the database takes a descriptor.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * server.cfg.worker_connections
+    if soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard), hard))
+    reload = server.handle_hup
+
+    def reload_if_sound() -> None:
+        # gunicorn stops the old workers first, and exits when the new ones cannot start.
+        if imports_cleanly(server.app.app_uri.partition(":")[0]):
+            reload()
+        else:
+            server.log.error("The new version does not start. The old one keeps serving.")
+
+    server.handle_hup = reload_if_sound
+
+
+def post_fork(server: Any, worker: Any) -> None:
+    operations.configure_logging()
+
+
+def post_worker_init(worker: Any) -> None:
+    # What is loaded by now stays, so no collection in the middle of a call need look at it.
+    gc.collect()
+    gc.freeze()
+    if ready := os.environ.get(READY_FILE):
+        Path(ready).touch()
+
+
+def worker_exit(server: Any, worker: Any) -> None:
+    """A write that outlived its reply still runs, and its outcome must reach the disk."""
+    extensions = getattr(getattr(worker, "wsgi", None), "extensions", {})
+    if engine := extensions.get("midcall"):
+        engine.deployment.close(FINISH_WRITES_S)
