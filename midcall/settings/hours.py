@@ -1,15 +1,134 @@
-"""When the business is open."""
+"""When the business is open, and when its staff work."""
 
+import re
+from collections.abc import Container
 from datetime import date, datetime, time
+from functools import cache
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from midcall.settings.section import Section
+from midcall.settings.spans import Closure, Spans, read_closures, read_spans
+
+DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+OFFICE_HOURS: Spans = ((time(9), time(17)),)
+
+Times = Annotated[Spans | None, PlainValidator(read_spans, json_schema_input_type=str)]
+Closures = Annotated[
+    tuple[Closure, ...], PlainValidator(read_closures, json_schema_input_type=list[str])
+]
 
 
-class Hours(Section):
+@cache
+def _public_holidays(place: str, year: int | None) -> Container[date]:
+    """A set for each year, since the library's own object fills itself and threads share it."""
+    import holidays  # Slow to import, and most deployments do not need it.
+
+    country, _, part = place.partition("-")
+    return frozenset(holidays.country_holidays(country, subdiv=part or None, years=year))
+
+
+def _place(typed: str) -> str:
+    place = re.sub(r"^UK\b", "GB", re.sub(r"[\s_/]+", "-", typed.upper()))
+    try:
+        _public_holidays(place, None)
+    except NotImplementedError:
+        raise ValueError(
+            f'no holidays are known for {typed!r}; give a country code such as "NL", '
+            'or one with its region, such as "DE-BY"'
+        ) from None
+    return place
+
+
+def _days_named(key: str) -> list[str]:
+    """The days that "Mon", "mon-fri" or "weekend" stands for; any other key is itself."""
+    typed = {"weekend": "sat-sun", "daily": "mon-sun"}.get(key.lower(), key.lower())
+    edges = [
+        next((n for n, day in enumerate(DAYS) if len(edge) > 2 and day.startswith(edge)), -1)
+        for edge in re.split(r"\s*(?:-|–|\bto\b)\s*", typed)
+    ]
+    if len(edges) > 2 or -1 in edges:
+        return [key]
+    return [DAYS[(edges[0] + n) % 7] for n in range((edges[-1] - edges[0]) % 7 + 1)]
+
+
+class Week(Section):
+    """Times for each day of the week, and the dates on which they do not apply."""
+
+    weekdays: Times = Field(
+        None,
+        description='Monday to Friday, such as "9-17", "9:00-12:30, 13:30-17:00" or "9am-5pm". '
+        "A business that gives no times is open from 9 to 17.",
+    )
+    monday: Times = Field(None, description='Times or "closed", in place of `weekdays`.')
+    tuesday: Times = Field(None, description="As `monday`.")
+    wednesday: Times = Field(None, description="As `monday`.")
+    thursday: Times = Field(None, description="As `monday`.")
+    friday: Times = Field(None, description="As `monday`.")
+    saturday: Times = Field(None, description="Closed unless it has times.")
+    sunday: Times = Field(None, description="Closed unless it has times.")
+    closed: Closures = Field(
+        (), description='Days off: "2027-12-24", "2027-08-02 to 2027-08-20", or yearly "12-31".'
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_out_days(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return {"weekdays": table} if isinstance(table, str) else table
+        # A single day outranks a range that has it.
+        keys = sorted(table, key=lambda key: -len(_days_named(key)))
+        return {day: table[key] for key in keys for day in _days_named(key)}
+
+    def given(self, weekday: int) -> Spans | None:
+        """The times that the table gives for a day of the week, where Monday is 0."""
+        own: Spans | None = getattr(self, DAYS[weekday])
+        return self.weekdays if own is None and weekday < 5 else own
+
+    def is_day_off(self, day: date) -> bool:
+        return any(closure.covers(day) for closure in self.closed)
+
+
+class Hours(Week):
+    holidays: Annotated[str, AfterValidator(_place)] | None = Field(
+        None, description='Closed on the public holidays of this place, such as "NL" or "DE-BY".'
+    )
+
+    @model_validator(mode="after")
+    def _leave_no_day_in_doubt(self) -> Self:
+        """With times for Monday only, Tuesday could be meant as closed or as usual."""
+        missing = [DAYS[n] for n in range(5) if self.given(n) is None]
+        if missing and any(self.given(n) for n in range(5)):
+            raise ValueError(
+                f"there are no times for {', '.join(missing)}; "
+                'add weekdays = "9-17" or weekdays = "closed" for the days that you do not name'
+            )
+        return self
+
+    def usual(self, weekday: int) -> Spans:
+        """The spans of a day of the week, holidays and closed days aside."""
+        given = self.given(weekday)
+        return OFFICE_HOURS if given is None and weekday < 5 else given or ()
+
     def on(self, day: date) -> list[tuple[time, time]]:
         """The spans during which the business is open on a day; none if it is closed."""
-        return [(time(9), time(17))] if day.weekday() < 5 else []
+        holiday = self.holidays and day in _public_holidays(self.holidays, day.year)
+        return [] if holiday or self.is_day_off(day) else list(self.usual(day.weekday()))
 
     def is_open(self, moment: datetime) -> bool:
         """Whether the business is open at a moment given in its own zone."""
         return any(start <= moment.time() < end for start, end in self.on(moment.date()))
+
+
+class Shifts(Week):
+    """When one person or room can be booked. A table without times means whenever we are open."""
+
+    def within(self, hours: Hours, day: date) -> list[tuple[time, time]]:
+        own = self.given(day.weekday())
+        if self.is_day_off(day):
+            return []
+        if own is None:
+            return [] if any(map(self.given, range(7))) else hours.on(day)
+        shared = [(max(a, c), min(b, d)) for a, b in own for c, d in hours.on(day)]
+        return [(start, end) for start, end in shared if start < end]

@@ -1,0 +1,84 @@
+"""When the business is open, what is free, and callers' own appointments."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+from midcall.toolbox.call import Call, Customer, Provided
+
+# More times than this are not remembered by ear.
+OFFERED = 3
+
+
+@dataclass(frozen=True)
+class Appointment:
+    """It carries no name: that is what a caller proves their right with."""
+
+    start: datetime
+    service: str
+    """Empty where the business has no services."""
+    staff: str
+    """Empty where it has no staff to choose from."""
+    confirmed: bool = True
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Who is asking, as far as that is known. `name` is only what they say."""
+
+    call: Call
+    customer: Customer | None = None
+    name: str = ""
+
+
+class Agenda(Provided, ABC):
+    """A no, or a question such as which service is meant, is raised as `Refused`.
+
+    `service` and `staff` are the caller's words, or empty. A write makes at most one change.
+    """
+
+    @abstractmethod
+    def hours_on(self, day: date) -> Sequence[tuple[time, time]]:
+        """The spans of a day; none if the business is closed. Midnight ends as `time.max`."""
+
+    @abstractmethod
+    def usual_hours(self, weekday: int) -> Sequence[tuple[time, time]]:
+        """The same for a day of any ordinary week, where Monday is 0."""
+
+    @abstractmethod
+    def free(self, call: Call, day: date, service: str = "", staff: str = "") -> list[datetime]:
+        """Every free start on that day or else on the next day that has any."""
+
+    @abstractmethod
+    def appointments(self, asker: Asker) -> list[Appointment]:
+        """The asker's own coming appointments, the soonest first."""
+
+    @abstractmethod
+    def book(
+        self, asker: Asker, when: datetime, service: str = "", staff: str = ""
+    ) -> Appointment: ...
+
+    @abstractmethod
+    def move(self, asker: Asker, when: datetime, to: datetime, staff: str = "") -> Appointment:
+        """It stays with the same member of staff unless another is named."""
+
+    @abstractmethod
+    def cancel(self, asker: Asker, when: datetime) -> None: ...
+
+    @abstractmethod
+    def placed(self, call: Call) -> Appointment | None:
+        """For a check: the appointment that this write booked or moved, if it did."""
+
+    @abstractmethod
+    def cancelled(self, call: Call) -> bool:
+        """For a check: whether this write's cancellation happened."""
+
+
+def spread(starts: Sequence[datetime]) -> list[datetime]:
+    """The few to offer: the first, the last and the one nearest halfway."""
+    if len(starts) <= OFFERED:
+        return list(starts)
+    first, *between, last = starts
+    halfway = first + (last - first) / 2
+    return [first, min(between, key=lambda start: abs(start - halfway)), last]

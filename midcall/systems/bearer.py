@@ -1,0 +1,53 @@
+"""A short-lived access token that can be had again at will, so it is only kept in memory."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from midcall.clock import Clock
+from midcall.toolbox.errors import Unavailable
+from midcall.toolbox.run import running
+from midcall.toolbox.system import RequestFailed, Response
+
+# A token must outlive the request that carries it.
+MARGIN_S = 60
+
+
+class Grant(NamedTuple):
+    token: str
+    lifetime_s: float
+
+
+class Bearer:
+    """`fetch` asks for a new token. Its request needs `changes=False`, being a POST that reads."""
+
+    def __init__(self, fetch: Callable[[], Grant], clock: Clock) -> None:
+        self._fetch = fetch
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._token = ""
+        self._good_until = 0.0
+
+    def token(self) -> str:
+        """One thread fetches, and the others wait for it as long as their own run lasts."""
+        if not self._lock.acquire(timeout=max(running().limit - time.monotonic(), 0)):
+            raise Unavailable("an access token did not come in time")
+        try:
+            now = self._clock.time()
+            if now >= self._good_until:
+                self._token, lifetime_s = self._fetch()
+                self._good_until = now + lifetime_s - min(MARGIN_S, lifetime_s / 2)
+            return self._token
+        finally:
+            self._lock.release()
+
+    def send(self, request: Callable[[str], Response]) -> Response:
+        """Make a request with the token. After a 401, the next request gets a new one."""
+        token = self.token()
+        try:
+            return request(token)
+        except RequestFailed as error:
+            if error.response and error.response.status_code == 401 and token == self._token:
+                self._good_until = 0.0
+            raise
