@@ -1,0 +1,51 @@
+"""Where things stand right now. Each query reads a small table or a partial index."""
+
+from typing import NamedTuple
+
+from midcall.store.database import Database
+
+
+class Rejection(NamedTuple):
+    platform: str
+    reason: str
+    requests: int
+    hour: float
+    """The start of the last hour in which it happened."""
+
+
+def outages(database: Database) -> dict[str, tuple[float, str]]:
+    """Since when, and why, each open breaker is open."""
+    rows = database.rows("SELECT system, since, cause FROM outages")
+    return {system: (since, cause) for system, since, cause in rows}
+
+
+def queued(database: Database) -> int:
+    count: int = database.value("SELECT count(*) FROM writes WHERE state = 'queued'")
+    return count
+
+
+def attention(database: Database) -> dict[str, int]:
+    """How many writes and inbox items wait for a person, by kind."""
+    rows = database.rows(
+        """SELECT attention, count(*) FROM writes INDEXED BY writes_for_a_person
+        WHERE attention IS NOT NULL GROUP BY 1
+        UNION ALL
+        SELECT kind, count(*) FROM inbox INDEXED BY inbox_open
+        WHERE handled_at IS NULL GROUP BY 1"""
+    )
+    return {kind: count for kind, count in rows}
+
+
+def rejections(database: Database, since: float) -> list[Rejection]:
+    rows = database.rows(
+        "SELECT platform, reason, sum(count), max(hour) * 3600 FROM rejections WHERE hour >= ?"
+        " GROUP BY 1, 2 ORDER BY 3 DESC",
+        [int(since // 3600)],
+    )
+    return [Rejection(*row) for row in rows]
+
+
+def reconnects(database: Database) -> dict[str, str]:
+    """What each system whose connection must be renewed has to say about it."""
+    rows = database.rows("SELECT name, value FROM facts WHERE name GLOB 'reconnect.*'")
+    return {name.partition(".")[2]: str(value) for name, value in rows if value}
