@@ -6,7 +6,7 @@ from midcall.speech import AnyOf, Money, Reference, Span
 from midcall.toolbox.box import Toolbox
 from midcall.toolbox.call import Call, Customer, Event
 from midcall.toolbox.errors import Refused, Unavailable
-from midcall.toolbox.spoken import Day, Digits, Email, Moment, Phone, Sensitive
+from midcall.toolbox.spoken import Day, Digits, Email, Moment, OrCaller, Phone, Sensitive
 from midcall.toolbox.system import RequestFailed
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Event",
     "Moment",
     "Money",
+    "OrCaller",
     "Phone",
     "Reference",
     "Refused",

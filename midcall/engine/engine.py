@@ -116,9 +116,9 @@ class Engine:
             return asked.fail(Status.ERROR, "failure.no_tool", "there is no such tool")
         if asked.remaining_s <= 0:
             return asked.fail(Status.BUSY, "failure.busy", "it waited too long for a thread")
-        call, sent = asked.call, asked.invocation.arguments
+        call, sent, settings = asked.call, asked.invocation.arguments, self.deployment.settings
         try:
-            hearing = Hearing(call.now, call.voice.language, self.deployment.settings, sent)
+            hearing = Hearing(call.now, call.voice.language, settings, sent, call.caller)
             asked.values, asked.understood = asked.tool.arguments.hear(hearing), True
         except Invalid as invalid:
             asked.error = str(invalid)

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from midcall import limits
 from midcall.speech import AnyOf, hear_number
 from midcall.toolbox.schema import Schema, plain_schema
-from midcall.toolbox.spoken import Hearing, Sensitive, Spoken, Unclear
+from midcall.toolbox.spoken import Hearing, OrCaller, Sensitive, Spoken, Unclear
 
 MASK = "•••"
 
@@ -31,6 +31,7 @@ class Argument:
     schema: Schema
     spoken: Spoken | None
     sensitive: bool
+    or_caller: bool
 
     @property
     def required(self) -> bool:
@@ -77,6 +78,8 @@ class Arguments:
                 raise Invalid(argument, f"longer than {limits.ARGUMENT_CHARS} characters")
             if _is_blank(value):
                 value = said
+            if _is_blank(value) and argument.or_caller and not (value := hearing.caller):
+                raise Invalid(argument, "missing")
             if not _is_blank(value):
                 given[name] = _as_meant(value, argument.schema, hearing)
         return self._validate(given, hearing)
@@ -162,8 +165,7 @@ def _describe(parameter: inspect.Parameter) -> Argument:
     notes.append(spoken and spoken.description)
     # Some platforms let the model fill only properties that have a description.
     schema["description"] = " ".join(filter(None, notes)) or f"The {_in_words(name)}."
-    sensitive = any(mark is Sensitive or isinstance(mark, Sensitive) for mark in marks)
-    return Argument(name, parameter.default, schema, spoken, sensitive)
+    return Argument(name, parameter.default, schema, spoken, Sensitive in marks, OrCaller in marks)
 
 
 def _marks(annotation: Any) -> Iterator[object]:

@@ -35,6 +35,7 @@ class Hearing(NamedTuple):
     language: Language
     settings: Settings
     arguments: Mapping[str, Any]
+    caller: str | None
 
 
 class Unclear(ValueError):
@@ -170,6 +171,10 @@ Digits = Annotated[
     Reference, Spoken("digits", "Digits, as the caller gave them.", _hear_digits, Reference)
 ]
 """A string of digits that keeps its leading zeros and is said in short groups."""
+
+
+class OrCaller:
+    """Marks a `Phone` that defaults to the caller ID. If that is withheld, the caller is asked."""
 
 
 class Sensitive:
