@@ -5,6 +5,11 @@ from abc import ABC, abstractmethod
 from midcall.toolbox.call import Customer, Provided
 
 
+def customer_target(customer: Customer) -> str:
+    """A customer's name in `Proofs`, be they reached by phone, by number or through an order."""
+    return f"customer {customer.source} {customer.id}"
+
+
 class Customers(Provided, ABC):
     """Results carry the postcode, and prove nothing about who is calling."""
 

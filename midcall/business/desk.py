@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
-from midcall.toolbox.call import Customer, Provided
+from midcall.toolbox.call import Call, Customer, Provided
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,13 @@ class Filing:
     """Only ever a verified one. It may come from another connector's directory."""
     phone: str | None = None
     name: str = ""
+
+
+def write_key(call: Call) -> str:
+    """The key for a filing that the running write makes."""
+    if call.write_key is None:
+        raise RuntimeError("only a write or a handler can file something")
+    return call.write_key
 
 
 class Desk(Provided, ABC):

@@ -1,0 +1,39 @@
+"""Letting a caller prove something, without letting a stranger guess it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+
+from midcall.toolbox.call import Call, Customer, Provided
+
+
+class Proofs(Provided, ABC):
+    """Failed attempts are capped per call, per caller ID and per target, across processes."""
+
+    trusts_caller_id: bool
+
+    @abstractmethod
+    def prove(
+        self, call: Call, claim: str, answer: str, facts: Mapping[str, Iterable[str | None]]
+    ) -> list[str]:
+        """The targets that `answer` is a fact of. If there are none, an attempt has been spent.
+
+        `claim` is what the caller says is theirs, such as "order 1042". `facts` has each target
+        that this could mean, by a name that is the same however it is reached, with the answers
+        that are right for it; it is empty if there is no such thing. Look these up first, so that
+        a system that is down costs the caller nothing, and normalise both sides alike.
+
+        A target that is locked or does not exist is like one with another answer. The same
+        claim and answer in the same call are one attempt, however often they arrive.
+        """
+
+    @abstractmethod
+    def exhausted(self, call: Call) -> bool:
+        """Whether this caller can prove nothing more. It tells nothing about any target."""
+
+    @abstractmethod
+    def verify(self, call: Call, customer: Customer) -> None:
+        """From now on, tools that take a `Customer` run for this one. It takes a call id."""
+
+    @abstractmethod
+    def conceal(self, call: Call, text: str) -> str:
+        """The text without the postcodes that were given in this call, written or spoken."""
