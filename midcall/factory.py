@@ -1,6 +1,7 @@
 """Putting a deployment together, as a Flask app or as a worker."""
 
 import atexit
+from functools import partial
 
 from flask import Flask
 
@@ -18,6 +19,8 @@ def create_app(box: Toolbox, settings: Settings | None = None, clock: Clock | No
     deployment = deploy(box, settings, clock)
     app = Flask("midcall", static_folder=None)
     engine = app.extensions["midcall"] = Engine(deployment)
+    # A rehearsal makes the same app again, on a database of its own.
+    app.extensions["midcall.remake"] = partial(create_app, box)
     routes.register(app, engine)
     console.register(app, engine)
     health.register(app, deployment)

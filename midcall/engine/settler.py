@@ -59,7 +59,9 @@ class Settler:
         except Outdated:
             return None
         if job.tool.repeatable:
-            return again(write, write.error or "", most=ATTEMPTS)
+            # Twice is harmless, but a straggler that lands after a later write is not.
+            doubt_s = write.doubt_s - waited_s
+            return float(doubt_s) if doubt_s > 0 else again(write, write.error or "", most=ATTEMPTS)
         if job.tool.checker is None:
             return None
         return self._check(write, job, job.tool.checker, waited_s)

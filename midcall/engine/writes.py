@@ -1,6 +1,7 @@
 """Answering a write: claim it, then run it, replay it or decline."""
 
 import time
+from typing import Any
 
 from pydantic_core import to_json
 
@@ -8,7 +9,7 @@ from midcall.engine.asked import Asked
 from midcall.engine.attempt import LEASE_MARGIN_S, WRITE_S, Attempt
 from midcall.engine.deployment import Deployment
 from midcall.engine.faults import cause
-from midcall.engine.job import Job
+from midcall.engine.job import Job, restore
 from midcall.engine.read_back import read_back
 from midcall.store.calls import dump_customer
 from midcall.store.claim import Claim, ReadBack, Verdict
@@ -17,7 +18,7 @@ from midcall.store.writer import MaybeStored, NotStored
 from midcall.store.writes import State, Write
 from midcall.toolbox.errors import Busy
 from midcall.toolbox.intent import intent_of
-from midcall.toolbox.reply import Reply, Source, Status, one_line
+from midcall.toolbox.reply import Reply, Source, Status
 from midcall.toolbox.tool import Kind
 
 POLL_S = 0.01
@@ -46,21 +47,17 @@ class Writes:
 
     def _decide(self, asked: Asked, call_id: str, request: str) -> Reply:
         queued = asked.tool.kind is Kind.QUEUED
-        accepted = Reply("", Status.RUNNING)
-        if queued:
-            accepted = Reply(
-                one_line(asked.call.say(asked.tool.say, **asked.values)), Status.QUEUED
-            )
-        elif asked.remaining_s <= 0:
+        if not queued and asked.remaining_s <= 0:
             return asked.fail(Status.BUSY, "failure.busy", "no time was left to start it")
-        verdict, write, _ = self._claim(asked, call_id, request, accepted)
+        foreseen = _accepted(asked, asked.values) if queued else Reply("", Status.RUNNING)
+        verdict, write, _ = self._claim(asked, call_id, request, foreseen)
         match verdict:
             case Verdict.NEW:
-                return accepted if queued else self._run(asked, write)
+                return foreseen if queued else self._run(asked, write)
             case Verdict.REPEAT:
-                return self._replay(asked, write, accepted)._replace(source=Source.REPEAT)
+                return self._replay(asked, write)._replace(source=Source.REPEAT)
             case Verdict.CORRECTION:
-                return _unchanged(asked, self._replay(asked, write, accepted))
+                return _unchanged(asked, self._replay(asked, write))
             case Verdict.BLOCKED:
                 if self._outwait(asked, write, ("queued", "running")).settled:
                     return self._decide(asked, call_id, request)
@@ -68,7 +65,7 @@ class Writes:
                     Status.DECLINED, "write.blocked", f"write {write.id} is unsettled"
                 )
             case Verdict.UNHEARD:
-                earlier = self._replay(asked, write, accepted).text
+                earlier = self._replay(asked, write).text
                 return _around(asked, Status.DECLINED, "write.unheard", earlier, "write.as_well")
             case Verdict.READ_BACK:
                 return read_back(asked)
@@ -124,11 +121,11 @@ class Writes:
         asked.error = outcome.error
         return self._report(asked, write, outcome.state, outcome.result)
 
-    def _replay(self, asked: Asked, write: Write, accepted: Reply) -> Reply:
+    def _replay(self, asked: Asked, write: Write) -> Reply:
         if write.kind == "confirmed":
             write = self._outwait(asked, write, ("running",))
-        elif write.state not in ("unknown", "failed") and accepted.text:
-            return accepted
+        elif write.state not in ("unknown", "failed"):
+            return _accepted(asked, restore(self._deployment, write).values)
         return self._report(asked, write, write.state, self._ledger.result(write))
 
     def _report(self, asked: Asked, write: Write, state: State, result: str | None) -> Reply:
@@ -149,6 +146,10 @@ class Writes:
             time.sleep(POLL_S)
             write = self._ledger.get(write.id) or write
         return write
+
+
+def _accepted(asked: Asked, values: dict[str, Any]) -> Reply:
+    return asked.say(Status.QUEUED, asked.tool.say, **values)
 
 
 def _unchanged(asked: Asked, earlier: Reply) -> Reply:

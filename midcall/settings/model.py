@@ -20,6 +20,7 @@ from midcall.settings.exact import ExactSettings
 from midcall.settings.hours import Hours
 from midcall.settings.hubspot import HubSpotSettings
 from midcall.settings.section import Section
+from midcall.settings.server import ServerSettings
 from midcall.settings.shops import ShopifySettings, WooCommerceSettings
 from midcall.settings.verification import VerificationSettings
 
@@ -82,6 +83,7 @@ class Settings(Section):
     )
     retention_days: int = Field(90, ge=1, description="How long calls stay on record.")
 
+    server: ServerSettings = Field(default_factory=ServerSettings)
     hours: Hours = Field(default_factory=Hours)
     verification: VerificationSettings = Field(default_factory=VerificationSettings)
     calendar: CalendarSettings = Field(default_factory=CalendarSettings)

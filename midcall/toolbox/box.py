@@ -107,6 +107,8 @@ class Toolbox:
 
     def _declare(self, kind: Kind, **options: Any) -> Decorator:
         def declare(function: Function) -> Tool:
+            if isinstance(function, Tool):
+                raise DeclarationError(f"Tool {function.name}: it can have only one decorator.")
             tool = Tool(function, kind, **options)
             if tool.name in self.tools:
                 raise DeclarationError(f"There are two tools named {tool.name}.")

@@ -79,12 +79,12 @@ def _stored(value: object) -> str:
 
 
 def _hear_day(text: str, hearing: Hearing, name: str) -> date | None:
-    days = {_day(reading) for reading in hear_when(text, hearing.now, hearing.language)}
+    days = {_day(reading) for reading in _readings(text, hearing)}
     return _settle(sorted(days), hearing, name, lambda day: bool(hearing.settings.hours.on(day)))
 
 
 def _hear_moment(text: str, hearing: Hearing, name: str) -> date | None:
-    readings = hear_when(text, hearing.now, hearing.language)
+    readings = _readings(text, hearing)
     moments: list[date] = [reading for reading in readings if isinstance(reading, datetime)]
     if readings and not moments:
         raise Unclear("when.no_time", day=_hear_day(text, hearing, name))
@@ -92,6 +92,16 @@ def _hear_moment(text: str, hearing: Hearing, name: str) -> date | None:
     if isinstance(moment, datetime) and moment.utcoffset() != moment.replace(fold=1).utcoffset():
         raise Unclear("when.clock_change", day=moment.date())
     return moment
+
+
+def _readings(text: str, hearing: Hearing) -> list[date]:
+    readings = hear_when(text, hearing.now, hearing.language)
+    # "Friday the 6th", when the next 6th is a Saturday: opening hours must not pick a side.
+    if len(readings) > 1 and any(
+        contradicts(r, text, hearing.now, hearing.language) for r in readings
+    ):
+        raise Unclear("when.mismatch", today=hearing.now.date())
+    return readings
 
 
 def _settle(

@@ -40,6 +40,7 @@ class Wording:
         self._reworded = settings.wording
         self._default = settings.language
         self._folder = folder
+        self._added: dict[str, Mapping[str, str]] = {}
         self._language = cache(self._load_language)
         self._voice = cache(self._load_voice)
         own = [path.stem for path in folder.glob("*.toml")] if folder else []
@@ -48,6 +49,11 @@ class Wording:
             if code not in self.codes:
                 raise SettingsError(f"Language {code!r} is not one of {', '.join(self.codes)}.")
             self._voice(code)
+
+    def add(self, phrases: Mapping[str, Mapping[str, str]]) -> None:
+        """More phrases, each by language code. Each has the deployment's own language."""
+        self._added |= phrases
+        self._voice.cache_clear()
 
     def voice(self, tag: str | None = None) -> Voice:
         """The voice for a call's language tag; the deployment's own if we do not speak it."""
@@ -64,6 +70,8 @@ class Wording:
         # A tool that is worded in one language only still has something to say in the others.
         for layer in ("en", self._default, code):
             phrases |= self._language(layer).phrases
+        for name, templates in self._added.items():
+            phrases[name] = templates.get(code, templates[self._default])
         for name, template in _flatten(self._reworded.get(code, {})).items():
             _check_rewording(f"wording.{code}.{name}", template, phrases.get(name))
             phrases[name] = template
