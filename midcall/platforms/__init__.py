@@ -1,1 +1,22 @@
-"""One file a platform: verify, parse, render, describe. No business rules."""
+"""One file a platform: verify, parse, render, describe. No business rules.
+
+Every module in this folder is a platform, and names its dialect `PLATFORM`.
+"""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from midcall.platforms.common.platform import Platform
+from midcall.platforms.common.proofs import Secret
+from midcall.platforms.common.wire import Request
+
+__all__ = ["NAMES", "Platform", "Request", "Secret", "load"]
+
+NAMES: tuple[str, ...] = tuple(each.name for each in iter_modules(__path__) if not each.ispkg)
+
+
+def load(name: str) -> Platform:
+    if name not in NAMES:
+        raise LookupError(f"{name!r} is not one of {', '.join(NAMES)}")
+    platform: Platform = import_module(f"{__name__}.{name}").PLATFORM
+    return platform

@@ -1,0 +1,67 @@
+"""Platforms whose tool request is only the declared fields, so that the URL names the tool."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+import orjson
+
+from midcall.platforms.common.definition import Definition, Target
+from midcall.platforms.common.payload import other_party
+from midcall.platforms.common.platform import Host, Platform
+from midcall.platforms.common.wire import Door, Incoming, Json, Response, as_json
+from midcall.toolbox.call import Invocation, Line
+from midcall.toolbox.schema import Schema
+
+# No language has this tag, so a call that carries it is answered in the deployment's own.
+DEFAULT_LANGUAGE = "default"
+
+
+class Flat(Platform):
+    doors: ClassVar[tuple[Door, ...]] = (Door.TOOL, Door.EVENTS)
+
+    @abstractmethod
+    def report(self, request: Incoming, host: Host) -> Response:
+        """Respond at any door but the tools'."""
+
+    def respond(self, request: Incoming, host: Host) -> Response:
+        if request.door is not Door.TOOL:
+            return self.report(request, host)
+        return self.render(self.ask(request, host))
+
+    def ask(self, request: Incoming, host: Host) -> str:
+        # No tool can have an argument named like one of the line's fields.
+        (reply,) = host.answer([Invocation(self.line_of(request), request.tool, request.payload)])
+        return reply.text
+
+    def line_of(self, request: Incoming) -> Line:
+        field = request.payload.get
+        caller = other_party(field("direction"), field("caller"), None)
+        return self.line(request, field("call_id"), caller, field("language"))
+
+    def render(self, sentence: str) -> Response:
+        return as_json({"say": sentence})
+
+    def path(self, door: Door = Door.TOOL, tool: str = "") -> str:
+        return f"/{self.name}/{tool}" if door is Door.TOOL else super().path(door)
+
+    def tool_url(self, tool: Definition, target: Target) -> str:
+        return target.url(self.path(Door.TOOL, tool.name))
+
+    def invocation_payload(self, invocation: Invocation) -> Json:
+        line = invocation.line
+        stated = {"call_id": line.call_id, "caller": line.caller, "direction": "inbound"}
+        return {**invocation.arguments, **stated, "language": DEFAULT_LANGUAGE}
+
+    def sentence(self, body: bytes) -> str:
+        return str(orjson.loads(body)["say"])
+
+
+def with_variables(schema: Schema, variables: Mapping[str, str]) -> Schema:
+    """A body schema in which the platform fills every field of the line, so the model cannot."""
+    fields = {
+        "direction": {"type": "string", "constant_value": "inbound"},
+        "language": {"type": "string", "constant_value": DEFAULT_LANGUAGE},
+    }
+    fields |= {name: {"type": "string", "dynamic_variable": v} for name, v in variables.items()}
+    return {**schema, "properties": schema["properties"] | fields}

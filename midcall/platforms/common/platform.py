@@ -1,0 +1,137 @@
+"""What a platform's file provides, and what it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Protocol
+from uuid import uuid4
+
+import orjson
+
+from midcall import limits
+from midcall.platforms.common.definition import Target, with_language
+from midcall.platforms.common.payload import identifier, variable
+from midcall.platforms.common.proofs import Proof, Secret
+from midcall.platforms.common.wire import (
+    ACKNOWLEDGED,
+    Door,
+    Header,
+    Incoming,
+    Json,
+    Request,
+    Response,
+)
+from midcall.toolbox.call import Event, EventType, Invocation, Line, Turn
+from midcall.toolbox.reply import Reply
+from midcall.toolbox.tool import Tool
+
+
+class Host(Protocol):
+    """The deployment, for the length of one request."""
+
+    @property
+    def tools(self) -> Mapping[str, Tool]: ...
+
+    @property
+    def agent_id(self) -> str | None:
+        """The platform's id of the agent that takes calls, from the settings."""
+
+    def answer(self, invocations: Sequence[Invocation]) -> list[Reply]: ...
+
+    def receive(self, line: Line, events: Sequence[Event]) -> None:
+        """Store a call's events, or reject the request so that it is sent again."""
+
+    def greet(self, line: Line) -> dict[str, str]:
+        """A call is starting. Returns the agent's variables at once, and never raises."""
+
+
+class Platform(ABC):
+    name: ClassVar[str]
+    """The file's name, which is also its route and part of its secret's variable."""
+    title: ClassVar[str]
+    proof: ClassVar[Proof]
+    doors: ClassVar[Sequence[Door]] = (Door.TOOL,)
+    ceiling_s: ClassVar[float] = limits.DEADLINE_S
+    """The longest that a reply may take, where the platform's timeout cannot be set."""
+
+    # Serving.
+
+    @abstractmethod
+    def respond(self, request: Incoming, host: Host) -> Response: ...
+
+    def proof_at(self, door: Door) -> Proof:
+        return self.proof
+
+    def takes_events(self, door: Door, header: Header) -> bool:
+        """Whether a request that has not been read yet may be an event, and so may be large."""
+        return door is Door.EVENTS or Door.EVENTS not in self.doors
+
+    def path(self, door: Door = Door.TOOL, tool: str = "") -> str:
+        own = door is not Door.TOOL and door in self.doors
+        return f"/{self.name}/{door}" if own else f"/{self.name}"
+
+    def line(
+        self, request: Incoming, call_id: object, caller: object, language: object = None
+    ) -> Line:
+        """From values that the platform states. None of them may come from a model."""
+        language = variable(request.query.get("language")) or variable(language)
+        return Line(self.name, identifier(call_id), variable(caller), language)
+
+    def tell(
+        self,
+        request: Incoming,
+        host: Host,
+        line: Line,
+        types: Sequence[EventType],
+        transcript: Sequence[Turn] = (),
+        summary: str | None = None,
+    ) -> Response:
+        """Acknowledge an event. One that means nothing here, or is about no call, is dropped."""
+        if types and line.call_id:
+            details = (line.call_id, line.caller, list(transcript), summary, request.payload)
+            host.receive(line, [Event(type, self.name, *details) for type in types])
+        return ACKNOWLEDGED
+
+    # Being set up.
+
+    @abstractmethod
+    def export(self, target: Target) -> Any:
+        """The definitions in the platform's own format."""
+
+    # Playing the platform's part, for rehearsals and tests.
+
+    def new_secret(self) -> Secret:
+        return self.proof.new_secret()
+
+    def compose(self, invocation: Invocation, secret: str, now: float) -> Request:
+        """The request in which the platform would ask for a tool."""
+        invocation = invocation._replace(id=invocation.id or uuid4().hex)
+        path = with_language(self.path(Door.TOOL, invocation.tool), invocation.line.language)
+        body = orjson.dumps(self.invocation_payload(invocation))
+        return _signed(self.proof_at(Door.TOOL), path, body, secret, now, invocation.id)
+
+    def compose_event(self, event: Event, secret: str, now: float) -> Request | None:
+        """The request in which it would report an event; None if it never does."""
+        if (payload := self.event_payload(event)) is None:
+            return None
+        door = self.door_of(event)
+        return _signed(self.proof_at(door), self.path(door), orjson.dumps(payload), secret, now)
+
+    def door_of(self, event: Event) -> Door:
+        return Door.EVENTS if Door.EVENTS in self.doors else Door.TOOL
+
+    @abstractmethod
+    def invocation_payload(self, invocation: Invocation) -> Json: ...
+
+    @abstractmethod
+    def event_payload(self, event: Event) -> Json | None: ...
+
+    @abstractmethod
+    def sentence(self, body: bytes) -> str:
+        """What the agent is given, from the body of a 200 response to `compose`."""
+
+
+def _signed(
+    proof: Proof, path: str, body: bytes, secret: str, now: float, id: str | None = None
+) -> Request:
+    headers = proof.sign(body, secret, now, id or uuid4().hex)
+    return Request(path, {"Content-Type": "application/json", **headers}, body)

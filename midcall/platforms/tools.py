@@ -1,0 +1,126 @@
+"""Our own format, for self-hosted agents. It is signed as Standard Webhooks."""
+
+from base64 import b64decode, b64encode
+from secrets import token_bytes
+from typing import get_args
+
+import orjson
+
+from midcall.platforms.common.definition import Target
+from midcall.platforms.common.payload import invocation, tables, text, transcript
+from midcall.platforms.common.platform import Host, Platform
+from midcall.platforms.common.proofs import Secret, Signature, Stamp, listed, required
+from midcall.platforms.common.wire import (
+    Door,
+    Header,
+    Incoming,
+    Json,
+    Rejected,
+    Response,
+    as_json,
+)
+from midcall.toolbox.call import Event, EventType, Invocation, Line
+
+_TYPES = get_args(EventType)
+
+
+class StandardWebhooks(Signature):
+    def new_secret(self) -> Secret:
+        secret = "whsec_" + b64encode(token_bytes(32)).decode()
+        return Secret(secret, secret)
+
+    def key(self, secret: str) -> bytes:
+        encoded = secret.removeprefix("whsec_").rstrip("=")
+        try:
+            key = b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+        except ValueError:
+            key = b""
+        if not key:
+            raise ValueError("it must be base64, as in `echo whsec_$(openssl rand -base64 32)`")
+        return key
+
+    def read(self, header: Header) -> tuple[Stamp, list[str]]:
+        signatures = listed(required(header, "webhook-signature"), "v1,", " ")
+        stamp = Stamp(required(header, "webhook-timestamp"), required(header, "webhook-id"))
+        return stamp, signatures
+
+    def write(self, stamp: Stamp, signature: bytes) -> dict[str, str]:
+        return {
+            "webhook-id": stamp.id,
+            "webhook-timestamp": stamp.time,
+            "webhook-signature": f"v1,{b64encode(signature).decode()}",
+        }
+
+    def message(self, stamp: Stamp, body: bytes) -> bytes:
+        return b"%b.%b.%b" % (stamp.id.encode("latin-1", "replace"), stamp.time.encode(), body)
+
+    def decode(self, signature: str) -> bytes:
+        return b64decode(signature)
+
+
+class Tools(Platform):
+    name = "tools"
+    title = "Self-hosted agents"
+    proof = StandardWebhooks()
+    doors = (Door.TOOL, Door.EVENTS, Door.START)
+
+    def respond(self, request: Incoming, host: Host) -> Response:
+        field = request.payload.get
+        line = self.line(request, field("call_id"), field("caller"), field("language"))
+        if request.door is Door.START:
+            return as_json({"variables": host.greet(line)})
+        if request.door is Door.EVENTS or (field("tool") is None and field("type")):
+            return self._event(request, host, line)
+        if not text(field("tool")):
+            raise Rejected(400, 'the body has no "tool"')
+        asked = invocation(line, field("tool"), field("arguments"), request.header("webhook-id"))
+        (reply,) = host.answer([asked])
+        return as_json({"say": reply.text, "status": reply.status})
+
+    def _event(self, request: Incoming, host: Host, line: Line) -> Response:
+        # The sender is the user's own code, so a slip is pointed out instead of dropped.
+        payload = request.payload
+        if payload.get("type") not in _TYPES:
+            raise Rejected(400, f'"type" is not one of {", ".join(_TYPES)}')
+        if not line.call_id:
+            raise Rejected(400, 'the event has no "call_id"')
+        turns = transcript(tables(payload, "transcript"), "text")
+        return self.tell(request, host, line, [payload["type"]], turns, text(payload, "summary"))
+
+    def export(self, target: Target) -> Json:
+        return {
+            "url": target.url(self.path()),
+            "events_url": target.url(self.path(Door.EVENTS)),
+            "start_url": target.url(self.path(Door.START)),
+            "secret": target.secret,
+            "tools": [
+                {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "parameters": tool.schema,
+                    "filler": tool.filler,
+                    "timeout_s": tool.timeout_s,
+                }
+                for tool in target.tools
+            ],
+        }
+
+    def invocation_payload(self, invocation: Invocation) -> Json:
+        line, tool, arguments, _ = invocation[:4]
+        stated = {"call_id": line.call_id, "caller": line.caller, "language": line.language}
+        return {**stated, "tool": tool, "arguments": dict(arguments)}
+
+    def event_payload(self, event: Event) -> Json:
+        return {
+            "type": event.type,
+            "call_id": event.call_id,
+            "caller": event.caller,
+            "transcript": [turn._asdict() for turn in event.transcript],
+            "summary": event.summary,
+        }
+
+    def sentence(self, body: bytes) -> str:
+        return str(orjson.loads(body)["say"])
+
+
+PLATFORM = Tools()

@@ -1,0 +1,128 @@
+"""VoiceDock, also known as HMS Sovereign. One signed address takes every message."""
+
+import orjson
+
+from midcall.platforms.common.definition import Definition, Target
+from midcall.platforms.common.payload import (
+    dig,
+    invocation,
+    table,
+    tables,
+    text,
+    tool_calls,
+    transcript,
+    turns_of,
+)
+from midcall.platforms.common.platform import Host, Platform
+from midcall.platforms.common.proofs import Signature, Stamp, required
+from midcall.platforms.common.wire import Door, Header, Incoming, Json, Rejected, Response, as_json
+from midcall.toolbox.call import Event, EventType, Invocation, Line
+
+_MESSAGES = ["assistant-request", "tool-calls", "status-update", "end-of-call-report"]
+_STATUSES: dict[str | None, list[EventType]] = {
+    "in-progress": ["call.started"],
+    "ended": ["call.ended"],
+    "ended-with-error": ["call.ended"],
+}
+
+
+class VoiceDockSignature(Signature):
+    def read(self, header: Header) -> tuple[Stamp, list[str]]:
+        signature = required(header, "X-Webhook-Signature").removeprefix("sha256=")
+        return Stamp(required(header, "X-Webhook-Timestamp")), [signature]
+
+    def write(self, stamp: Stamp, signature: bytes) -> dict[str, str]:
+        return {
+            "X-Webhook-Timestamp": stamp.time,
+            "X-Webhook-Signature": f"sha256={signature.hex()}",
+        }
+
+
+class VoiceDock(Platform):
+    name = "voicedock"
+    title = "VoiceDock"
+    proof = VoiceDockSignature()
+    # It waits ten seconds for a tool, and has no setting for that.
+    ceiling_s = 9
+
+    def takes_events(self, door: Door, header: Header) -> bool:
+        # This header is not signed, so it may lower the limit and decide nothing else.
+        return header("X-Webhook-Event") not in ("tool-calls", "assistant-request")
+
+    def respond(self, request: Incoming, host: Host) -> Response:
+        message = table(request.payload, "message")
+        line = self.line(
+            request,
+            dig(message, "call", "id"),
+            dig(message, "customer", "number"),
+            dig(message, "assistant", "metadata", "language"),
+        )
+        match text(message, "type"):
+            case "tool-calls":
+                return self._answer(message, line, host)
+            case "assistant-request":
+                return as_json({"assistant": {"metadata": host.greet(line)}})
+            case "status-update":
+                status = text(message, "call", "status") or text(message, "status")
+                return self.tell(request, host, line, _STATUSES.get(status, []))
+            case "end-of-call-report":
+                details = transcript(tables(message, "messages"), "content")
+                types: list[EventType] = ["call.ended", "call.analysed"]
+                return self.tell(request, host, line, types, details, text(message, "summary"))
+            case None:
+                raise Rejected(400, "the body has no message.type")
+        return self.tell(request, host, line, [])
+
+    def _answer(self, message: Json, line: Line, host: Host) -> Response:
+        asked = []
+        for item in tool_calls(message.get("tool_call_list")):
+            function = table(item, "function")
+            name, arguments = function.get("name"), function.get("arguments")
+            asked.append(invocation(line, name, arguments, item.get("id")))
+        results = [
+            {"tool_call_id": each.id, "result": {"say": reply.text}}
+            for each, reply in zip(asked, host.answer(asked), strict=True)
+        ]
+        return as_json({"results": results})
+
+    def export(self, target: Target) -> Json:
+        return {
+            "webhook_url": target.url(self.path()),
+            "webhook_secret": target.secret,
+            "webhook_events": _MESSAGES,
+            "llm_config": {"tools": [self.define(tool, target) for tool in target.tools]},
+        }
+
+    def define(self, tool: Definition, target: Target) -> Json:
+        return {
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": tool.schema,
+            "url": target.url(self.path()),
+            "async": False,
+            "message": tool.filler,
+        }
+
+    def invocation_payload(self, invocation: Invocation) -> Json:
+        function = {"name": invocation.tool, "arguments": dict(invocation.arguments)}
+        items = [{"id": invocation.id, "type": "function", "function": function}]
+        return _message("tool-calls", invocation.line, "in-progress", tool_call_list=items)
+
+    def event_payload(self, event: Event) -> Json:
+        if event.type == "call.started":
+            return _message("status-update", event, "in-progress")
+        if event.type == "call.ended" and not event.transcript:
+            return _message("status-update", event, "ended")
+        turns = turns_of(event.transcript, "content")
+        return _message("end-of-call-report", event, "ended", messages=turns, summary=event.summary)
+
+    def sentence(self, body: bytes) -> str:
+        return str(orjson.loads(body)["results"][0]["result"]["say"])
+
+
+def _message(type: str, about: Line | Event, status: str, **fields: object) -> Json:
+    call = {"id": about.call_id, "type": "inbound_phone_call", "status": status}
+    return {"message": {"type": type, "call": call, "customer": {"number": about.caller}, **fields}}
+
+
+PLATFORM = VoiceDock()

@@ -1,0 +1,106 @@
+"""Reading a request's body, within limits on its size, its time and our memory."""
+
+import socket
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from midcall import limits
+from midcall.platforms.common.wire import Rejected
+
+# A platform sends a body in one go. These allow for a bad network, and for an hour of audio.
+STALL_S = 5.0
+LARGE_STALL_S = 60.0
+# A signature can only be checked once the whole body is in memory.
+_LARGE_AT_ONCE = 2
+_PATROL_S = 0.25
+
+Environ = dict[str, Any]
+
+
+class Watchdog:
+    """Ends reads that are overdue. A socket's own timeout would start anew with every byte."""
+
+    def __init__(self) -> None:
+        self.due: dict[socket.socket, float] = {}
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+
+    def watch(self, connection: socket.socket, within_s: float) -> None:
+        self.due[connection] = time.monotonic() + within_s
+        # Started by the first request, since a thread does not survive gunicorn's fork.
+        with self._lock:
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._patrol, name="stalls", daemon=True)
+                self._thread.start()
+
+    def _patrol(self) -> None:
+        while True:
+            time.sleep(_PATROL_S)
+            for connection, due in self.due.copy().items():
+                if due < time.monotonic():
+                    with suppress(OSError):
+                        connection.shutdown(socket.SHUT_RD)
+
+
+_watchdog = Watchdog()
+_large = threading.BoundedSemaphore(_LARGE_AT_ONCE)
+
+
+def too_large(limit: int) -> Rejected:
+    return Rejected(413, f"the body is larger than {limit // 2**20} MiB")
+
+
+class Body:
+    """Holds a place among the large bodies, if it needs one, until it is closed."""
+
+    __slots__ = ("_environ", "_is_large", "_length", "_limit")
+
+    def __init__(self, environ: Environ, limit: int) -> None:
+        self._environ = environ
+        self._limit = limit
+        self._length = _declared_length(environ)
+        self._is_large = False
+        if self._length is not None and self._length > limit:
+            raise too_large(limit)
+
+    def read(self) -> bytes:
+        # A chunked body has no length. Asking for one byte too many shows whether it fits.
+        wanted = self._limit + 1 if self._length is None else self._length
+        body = self._take(min(wanted, limits.BODY_BYTES + 1), STALL_S)
+        if limits.BODY_BYTES < len(body) < wanted:
+            self._is_large = _large.acquire(timeout=STALL_S)
+            if not self._is_large:
+                raise Rejected(503, "too many large bodies at once")
+            body += self._take(wanted - len(body), LARGE_STALL_S)
+        if len(body) > self._limit:
+            raise too_large(self._limit)
+        if self._length is not None and len(body) < self._length:
+            raise Rejected(400, "the body stalled or was cut short")
+        return body
+
+    def close(self) -> None:
+        if self._is_large:
+            _large.release()
+
+    def _take(self, size: int, within_s: float) -> bytes:
+        if connection := self._environ.get("gunicorn.socket"):
+            _watchdog.watch(connection, within_s)
+        try:
+            taken: bytes = self._environ["wsgi.input"].read(size)
+        except Exception:  # Each server has its own errors for a broken chunk.
+            raise Rejected(400, "the body stalled or was cut short") from None
+        finally:
+            if connection:
+                del _watchdog.due[connection]
+        return taken
+
+
+def _declared_length(environ: Environ) -> int | None:
+    declared = environ.get("CONTENT_LENGTH")
+    if not declared:
+        return None if environ.get("wsgi.input_terminated") else 0
+    if not (declared.isascii() and declared.isdigit() and len(declared) < 20):
+        raise Rejected(400, "the Content-Length header is not a number")
+    return int(declared)

@@ -1,0 +1,89 @@
+"""One address of one platform: admit, read, verify, parse, and hand over to its dialect."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+from urllib.parse import parse_qsl
+
+import flask
+
+from midcall import limits
+from midcall.engine.engine import Engine
+from midcall.platforms import Platform
+from midcall.platforms.common.flat import Flat
+from midcall.platforms.common.payload import parse
+from midcall.platforms.common.wire import Door, Incoming, Rejected, Response, as_json, as_text
+from midcall.settings import SettingsError
+from midcall.toolbox.tool import Kind
+from midcall.web.arrival import arrival
+from midcall.web.body import Body, Environ
+from midcall.web.rejections import Rejections
+from midcall.web.visit import Visit
+
+
+class Endpoint:
+    def __init__(
+        self, engine: Engine, platform: Platform, door: Door, rejections: Rejections
+    ) -> None:
+        self._engine = engine
+        self._platform = platform
+        self._door = door
+        self._rejections = rejections
+        self._now = engine.deployment.clock.time
+        self._proof = platform.proof_at(door)
+        secrets = engine.deployment.settings.secrets(platform.name)
+        try:
+            self._keys = [self._proof.key(secret) for secret in secrets]
+        except ValueError as error:
+            raise SettingsError(f"MIDCALL_{platform.name.upper()}_SECRET: {error}.") from None
+
+    def view(self, _tool: str = "", /, **path_values: str) -> flask.Response:
+        try:
+            response = self.serve(flask.request.environ, _tool, path_values)
+        except Rejected as rejected:
+            self._rejections.note(rejected.reason)
+            response = as_json({"error": rejected.reason}, rejected.status)
+        answer = flask.Response(response.body, response.status, content_type=response.content_type)
+        if response.status == 405:
+            answer.allow.add("POST")
+        return answer
+
+    def serve(self, environ: Environ, tool: str, path_values: Mapping[str, str]) -> Response:
+        arrived = arrival(environ.get("gunicorn.socket"))
+        header = partial(_header, environ)
+        is_signed = self._proof.admit(header, self._keys, self._now())
+        large = self._platform.takes_events(self._door, header)
+        reader = Body(environ, limits.EVENT_BYTES if large else limits.BODY_BYTES)
+        try:
+            body = reader.read()
+            if not is_signed(body):
+                raise Rejected(401, "the signature does not match; check the secret")
+            query = _query(environ)
+            posted = environ["REQUEST_METHOD"] == "POST"
+            # A flat tool without arguments may be sent with no body at all.
+            payload = parse(body) if posted and (body or not tool) else {**query, **path_values}
+            request = Incoming(self._door, header, query, payload, tool)
+            visit = Visit(self._engine, self._platform, arrived, payload, len(body))
+            return self._platform.respond(request, visit) if posted else self._get(request, visit)
+        finally:
+            reader.close()
+
+    def _get(self, request: Incoming, visit: Visit) -> Response:
+        tool = visit.tools.get(request.tool)
+        if not isinstance(self._platform, Flat) or (tool and tool.kind is not Kind.READ):
+            raise Rejected(405, "only a read answers GET")
+        return as_text(self._platform.ask(request, visit))
+
+
+def _header(environ: Environ, name: str) -> str:
+    value: str = environ.get(_environ_key(name), "")
+    return value
+
+
+@cache
+def _environ_key(name: str) -> str:
+    return "HTTP_" + name.upper().replace("-", "_")
+
+
+def _query(environ: Environ) -> dict[str, str]:
+    query = environ.get("QUERY_STRING")
+    return dict(parse_qsl(query.encode("latin-1").decode(errors="replace"))) if query else {}
