@@ -31,6 +31,10 @@ class Asker:
     customer: Customer | None = None
     name: str = ""
 
+    @property
+    def customer_id(self) -> str | None:
+        return self.customer.id if self.customer else None
+
 
 class Agenda(Provided, ABC):
     """A no, or a question such as which service is meant, is raised as `Refused`.

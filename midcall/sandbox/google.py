@@ -226,7 +226,8 @@ class GoogleCalendar(StandIn):
         if not (token.isdecimal() and size.isdecimal() and int(size)):
             raise _error(400, "invalid", "Invalid pageToken or maxResults.")
         stop = int(token) + min(int(size), self.page_size)
-        page = {"kind": "calendar#events", "timeZone": self.zone.key}
+        role = self.roles[calendar]
+        page = {"kind": "calendar#events", "timeZone": self.zone.key, "accessRole": role}
         more = {"nextPageToken": str(stop)} if stop < len(events) else {}
         return page | more | {"items": events[int(token) : stop]}
 

@@ -1,0 +1,175 @@
+"""The `appointments` table: who holds which slot, decided under the write lock."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, fields, replace
+from enum import Enum, auto
+from typing import Literal
+
+from midcall.store.actions import record_action
+from midcall.store.database import Database, Parameters
+
+
+@dataclass(frozen=True)
+class Booking:
+    key: str
+    changed_by: str
+    state: Literal["held", "booked", "cancelled"]
+    resource: str
+    service: str
+    starts_at: float
+    ends_at: float
+    name: str
+    platform: str
+    call_id: str
+    caller: str | None
+    customer_id: str | None
+    created_at: float
+    event_id: str | None = None
+    replaces: int | None = None
+    id: int | None = None
+
+
+class Denial(Enum):
+    TAKEN = auto()
+    TOO_MANY = auto()
+    CHANGING = auto()  # Another write is moving or cancelling the appointment to be moved.
+
+
+_NAMES = [each.name for each in fields(Booking)]
+_COLUMNS = ", ".join(_NAMES)
+_INSERT = f"INSERT INTO appointments ({_COLUMNS}) VALUES ({', '.join('?' * len(_NAMES))})"
+_ITS_WRITE = """(
+    SELECT writes.state FROM writes
+    WHERE writes.call_id = appointments.call_id AND writes.key = appointments.key
+)"""
+# A hold lasts exactly as long as its write may have happened. The ledger alone judges that,
+# so no crash can free a slot too early or leave it held.
+_STANDS = f"(state = 'booked' OR state = 'held' AND {_ITS_WRITE} <> 'failed')"
+_AT_REST = """state = 'booked' AND changed_by NOT IN (
+    SELECT key FROM writes WHERE state = 'running'
+    UNION ALL SELECT key FROM writes WHERE state = 'unknown'
+)"""
+_OVERLAPS = "ends_at > :start AND starts_at < :end"
+_LINKED = """ends_at > :now AND (
+    call_id = :call_id AND platform = :platform OR caller = :caller OR customer_id = :customer_id
+)"""
+_MARK = f"""UPDATE appointments SET changed_by = :key
+    WHERE id = :id AND ({_AT_REST} OR state = 'booked' AND changed_by = :key)"""
+
+
+class Appointments:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._now = database.clock.time
+
+    def get(self, booking_id: int | None) -> Booking | None:
+        return next(iter(self._select("id = ?", [booking_id])), None)
+
+    def made_by(self, key: str) -> Booking | None:
+        return next(iter(self._select("key = ?", [key])), None)
+
+    def changed_by(self, key: str) -> Booking | None:
+        return next(iter(self._select("changed_by = ?", [key])), None)
+
+    def standing(self, start: float, end: float) -> list[Booking]:
+        """Those that keep others out of a period: the booked and the held."""
+        return self._select(f"{_OVERLAPS} AND {_STANDS}", {"start": start, "end": end})
+
+    def at_rest(self, start: float, end: float) -> list[Booking]:
+        """The booked ones in a period that no write is changing."""
+        return self._select(f"{_OVERLAPS} AND {_AT_REST}", {"start": start, "end": end})
+
+    def listed(self, start: float, end: float, *, cancelled: bool) -> list[Booking]:
+        where = f"{_OVERLAPS} AND ({_STANDS} OR state = 'cancelled' AND :cancelled)"
+        return self._select(where, {"start": start, "end": end, "cancelled": cancelled})
+
+    def linked(
+        self, platform: str, call_id: str | None, caller: str | None, customer_id: str | None
+    ) -> list[Booking]:
+        """The coming ones with this call, caller ID or customer. That is no proof of a right."""
+        given = {"platform": platform, "call_id": call_id, "caller": caller}
+        given |= {"customer_id": customer_id}
+        return self._select(f"{_LINKED} AND {_STANDS}", {**given, "now": self._now()})
+
+    def take(self, options: Sequence[Booking], known: Sequence[str], most: int) -> Booking | Denial:
+        """Store the first of one write's options whose resource is still free.
+
+        A booking whose resource is no longer `known` could be anyone's, so it blocks them all.
+        """
+        return self._database.commit(lambda db: _take(db, options, known, most, self._now()))
+
+    def confirm(self, booking: Booking) -> None:
+        """The event exists. Only now does a move let go of its old slot."""
+        self._database.commit(lambda db: _confirm(db, booking))
+
+    def mark(self, booking: Booking, key: str) -> bool:
+        """Reserve a booking for one write to change. False if another is changing it."""
+        return self._database.change(_MARK, {"key": key, "id": booking.id}) == 1
+
+    def cancel(self, booking: Booking, who: str | None = None) -> None:
+        """`who` names the person, when it is no caller's doing."""
+
+        def cancel(db: sqlite3.Connection) -> None:
+            db.execute("UPDATE appointments SET state = 'cancelled' WHERE id = ?", [booking.id])
+            if who:
+                record_action(db, self._now(), who, "cancel", f"appointment:{booking.id}")
+
+        self._database.commit(cancel)
+
+    def correct(self, seen: Booking, truth: Booking) -> None:
+        """Follow the outside calendar, unless a write has touched the row since it was `seen`."""
+        self._database.change(
+            "UPDATE appointments SET state = ?, resource = ?, starts_at = ?, ends_at = ?"
+            f" WHERE id = ? AND changed_by = ? AND {_AT_REST}",
+            (truth.state, truth.resource, truth.starts_at, truth.ends_at, seen.id, seen.changed_by),
+        )
+
+    def tidy(self) -> None:
+        """Drop the holds of failed writes, and confirm those that a person resolved as done."""
+        for booking in self._select(f"state = 'held' AND {_ITS_WRITE} = 'done'", ()):
+            self.confirm(booking)
+        self._database.change(
+            f"DELETE FROM appointments WHERE state = 'held' AND {_STANDS} IS NOT TRUE"
+        )
+
+    def _select(self, where: str, parameters: Parameters) -> list[Booking]:
+        sql = f"SELECT {_COLUMNS} FROM appointments WHERE {where} ORDER BY starts_at, id"
+        return [Booking(*row) for row in self._database.rows(sql, parameters)]
+
+
+def _take(
+    db: sqlite3.Connection, options: Sequence[Booking], known: Sequence[str], most: int, now: float
+) -> Booking | Denial:
+    first = options[0]
+    # A write that a person retries starts afresh.
+    db.execute("DELETE FROM appointments WHERE key = ? AND state = 'held'", [first.key])
+    if first.replaces is None and _count_linked(db, first, now) >= most:
+        return Denial.TOO_MANY
+    rows = db.execute(
+        f"SELECT resource FROM appointments WHERE {_OVERLAPS} AND {_STANDS} AND id IS NOT :old",
+        {"start": first.starts_at, "end": first.ends_at, "old": first.replaces},
+    )
+    taken = {resource for (resource,) in rows}
+    chosen = next((option for option in options if option.resource not in taken), None)
+    if chosen is None or not taken.issubset(known):
+        return Denial.TAKEN
+    old = {"key": chosen.key, "id": chosen.replaces}
+    if chosen.replaces and not db.execute(_MARK, old).rowcount:
+        return Denial.CHANGING
+    chosen = replace(chosen, id=db.execute(_INSERT, astuple(chosen)).lastrowid)
+    if chosen.state == "booked":
+        _confirm(db, chosen)
+    return chosen
+
+
+def _count_linked(db: sqlite3.Connection, booking: Booking, now: float) -> int:
+    sql = f"SELECT count(*) FROM appointments WHERE {_LINKED} AND {_STANDS}"
+    return int(db.execute(sql, vars(booking) | {"now": now}).fetchone()[0])
+
+
+def _confirm(db: sqlite3.Connection, booking: Booking) -> None:
+    db.execute(
+        "UPDATE appointments SET state = 'booked' WHERE id = ? AND state = 'held'", [booking.id]
+    )
+    db.execute("UPDATE appointments SET state = 'cancelled' WHERE id = ?", [booking.replaces])

@@ -1,0 +1,100 @@
+"""Whose an appointment is: this call's, the verified customer's, or a caller ID's with its name."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from midcall.business.agenda import Asker
+from midcall.business.proofs import Proofs
+from midcall.store.appointments import Appointments, Booking
+from midcall.systems.calendar.mirror import Mirror
+from midcall.systems.calendar.names import is_part, same_name, words
+from midcall.systems.connector import Wiring
+from midcall.toolbox.errors import Refused
+
+
+class Owner(NamedTuple):
+    name: str
+    caller: str | None
+    customer_id: str | None
+
+
+class Owners:
+    """No reply here depends on appointments that the asker has not proved to be theirs."""
+
+    def __init__(self, wiring: Wiring, rows: Appointments, mirror: Mirror) -> None:
+        self._wiring = wiring
+        self._rows = rows
+        self._mirror = mirror
+
+    def all(self, asker: Asker) -> list[Booking]:
+        """At least one, as the outside calendar has them now."""
+        own, unproven = self._linked(asker)
+        # With nothing to find, a guess still counts, or running out of them would be a hint.
+        if unproven or not own:
+            own += self._proven(asker, unproven)
+        if current := self._current(asker, own):
+            return current
+        raise _not_found(asker)
+
+    def one(self, asker: Asker, when: datetime) -> Booking:
+        """The one at that time which the asker means, ready to be changed."""
+        found = _called(asker.name, _at(when, self._current(asker, self._linked(asker)[0])))
+        found = found or _called(asker.name, _at(when, self.all(asker)))
+        if not found:
+            raise _not_found(asker)
+        if not all(same_name(found[0].name, other.name) for other in found):
+            raise Refused(asker.call.say("agenda.which_name"))
+        if found[0].state == "held":
+            raise Refused(asker.call.say("agenda.pending", when=when))
+        return found[0]
+
+    def holding(self, asker: Asker, when: datetime) -> list[Booking]:
+        """What the asker has at a time that they want to book. That is rarely a guess."""
+        own, unproven = (_at(when, rows) for rows in self._linked(asker))
+        if unproven:
+            own += self._proven(asker, unproven)
+        current = _at(when, self._current(asker, own))
+        return [row for row in current if row.key != asker.call.write_key]
+
+    def _linked(self, asker: Asker) -> tuple[list[Booking], list[Booking]]:
+        """Those that are the asker's for certain, and those that only share their caller ID."""
+        call, customer_id = asker.call, asker.customer_id
+        rows = self._rows.linked(call.platform, call.id, call.caller, customer_id)
+        own = [
+            row
+            for row in rows
+            if (row.platform, row.call_id) == (call.platform, call.id)
+            or (customer_id and row.customer_id == customer_id)
+        ]
+        return own, [row for row in rows if row not in own]
+
+    def _proven(self, asker: Asker, unproven: list[Booking]) -> list[Booking]:
+        call, proofs = asker.call, self._wiring.find(Proofs)
+        if not (proofs and call.caller and words(asker.name)):
+            return []
+        named = [row for row in unproven if same_name(asker.name, row.name)]
+        claim, answer = f"appointments of {call.caller}", f"name {sorted(words(asker.name))}"
+        return (
+            named if proofs.prove(call, claim, answer, {claim: [answer] if named else []}) else []
+        )
+
+    def _current(self, asker: Asker, rows: list[Booking]) -> list[Booking]:
+        self._mirror.refresh(rows)
+        ids = {row.id for row in rows}
+        own, unproven = self._linked(asker) if rows else ([], [])
+        return sorted((row for row in own + unproven if row.id in ids), key=lambda r: r.starts_at)
+
+
+def _at(when: datetime, rows: list[Booking]) -> list[Booking]:
+    return [row for row in rows if row.starts_at == when.timestamp()]
+
+
+def _called(name: str, rows: list[Booking]) -> list[Booking]:
+    """Among one's own, a first name is enough to tell which is meant."""
+    whole = [row for row in rows if same_name(name, row.name)]
+    return whole or [row for row in rows if not name or is_part(name, row.name)]
+
+
+def _not_found(asker: Asker) -> Refused:
+    could_prove = asker.call.caller and not asker.name
+    return Refused(asker.call.say("agenda.which_name" if could_prove else "agenda.not_found"))
