@@ -11,6 +11,7 @@ rate headers.
 import re
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any
@@ -245,18 +246,22 @@ class HubSpot(StandIn):
             self._show(kind, key, body.get("properties"))
             for key, record in self.records[kind].items()
             if self._indexed_at[key] <= self.clock()
-            and any(all(self._indexed(record, n) in among for n, among in group) for group in tests)
+            and any(all(passes(record) for passes in group) for group in tests)
         ]
         return {"total": len(found)} | _page(found, body, 10, 200)
 
-    def _test(self, kind: str, test: Json) -> tuple[str, list[str]]:
-        """A filter as its property and the values that pass. Only EQ and IN are modelled."""
-        name = test.get("propertyName", "")
-        values = {"EQ": [test.get("value")], "IN": test.get("values")}.get(test.get("operator", ""))
+    def _test(self, kind: str, test: Json) -> Callable[[Json], bool]:
+        """A filter as a function of a record. Only EQ, IN and CONTAINS_TOKEN are modelled."""
+        name, operator = test.get("propertyName", ""), test.get("operator", "")
+        one = [test.get("value")]
+        values = {"EQ": one, "CONTAINS_TOKEN": one, "IN": test.get("values")}.get(operator)
         known = SEARCHABLE_PHONES.get(name, name) in {*self.properties[kind], "hs_object_id"}
         if not (known and values and all(values)):
             raise _invalid("There was a problem with the request.")
-        return name, [str(value).lower() for value in values]
+        wanted = [str(value).lower() for value in values]
+        if operator == "CONTAINS_TOKEN":
+            return lambda record: wanted[0] in re.findall(r"\w+", self._indexed(record, name))
+        return lambda record: self._indexed(record, name) in wanted
 
     def _indexed(self, record: Json, name: str) -> str:
         if name not in SEARCHABLE_PHONES:

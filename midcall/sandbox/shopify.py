@@ -31,7 +31,8 @@ SCHEMA: Schema = {
         "orders": ("OrderConnection", ("first", "after", "query", "sortKey", "reverse")),
         "shop": ("Shop", ()),
     },
-    "Shop": _scalars("id name ianaTimezone currencyCode"),
+    "Shop": _scalars("id name ianaTimezone currencyCode")
+    | _scalars("orderNumberFormatPrefix orderNumberFormatSuffix"),
     "OrderConnection": {
         "nodes": ("Order", ()),
         "edges": ("OrderEdge", ()),
@@ -102,6 +103,7 @@ class Shopify(StandIn):
         self.loose_names = loose_names
         self.throttled_status = throttled_status
         self.tokens = {token: float("inf")}  # each with its expiry
+        self.prefix, self.suffix = "#", ""  # of the names that the shop gives new orders
         self.orders: list[Json] = []
         self._full_at = 0.0  # when the cost bucket will have refilled
 
@@ -206,6 +208,7 @@ class Shopify(StandIn):
         self._full_at = max(self._full_at, now) + cost / RESTORE_PER_S
         shop = {"id": "gid://shopify/Shop/1", "name": "Sample Shop"}
         shop |= {"ianaTimezone": "Europe/Amsterdam", "currencyCode": "EUR"}
+        shop |= {"orderNumberFormatPrefix": self.prefix, "orderNumberFormatSuffix": self.suffix}
         data = select({"orders": self._connection, "shop": shop}, query.fields)
         body = {"data": data, "extensions": _meter(cost, available - cost)}
         return Response.json(body, headers={"X-Shopify-API-Version": VERSION})

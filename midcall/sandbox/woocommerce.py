@@ -90,6 +90,7 @@ class WooCommerce(StandIn):
             "total": "49.95",
             "billing": {"postcode": billing_postcode or postcode, "phone": phone, "email": ""},
             "shipping": {"postcode": postcode, "phone": ""},
+            "shipping_lines": [{"method_id": "flat_rate"}] if postcode else [],
             "meta_data": [{"id": 1, "key": "is_vat_exempt", "value": "no"}],
         }
         times = {

@@ -1,11 +1,50 @@
-"""Settings."""
+"""The web shop that order status comes from."""
 
+import re
+from typing import Annotated, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, SecretStr, model_validator
+
+from midcall.settings.address import SecureAddress, secure_address
 from midcall.settings.section import Section
+
+_SHOP = re.compile(
+    r"(?:https?://)?(?:admin\.shopify\.com/store/)?([a-z0-9][a-z0-9-]*)(?:\.myshopify\.com)?(?:/.*)?"
+)
+
+
+def _shop(typed: str) -> str:
+    if found := _SHOP.fullmatch(typed.lower()):
+        return f"https://{found[1]}.myshopify.com"
+    address = secure_address(typed)
+    if urlsplit(address).port is None:  # With one, it is a stand-in or a proxy.
+        raise ValueError("use the name that ends in .myshopify.com, found under Settings > Domains")
+    return address
+
+
+def _site(address: str) -> str:
+    return re.sub(r"/wp-(json|admin)(/.*)?$", "", address)
 
 
 class ShopifySettings(Section):
-    pass
+    shop: Annotated[str, AfterValidator(_shop)] = Field(
+        description='The shop\'s name at Shopify, such as "my-shop" or "my-shop.myshopify.com".'
+    )
+    token: SecretStr | None = Field(None, description="A lasting Admin API access token.")
+    client_id: str | None = Field(None, description="The app's client ID, instead of a token.")
+    client_secret: SecretStr | None = Field(None, description="The app's client secret.")
+
+    @model_validator(mode="after")
+    def _has_a_login(self) -> Self:
+        if not (self.token or (self.client_id and self.client_secret)):
+            raise ValueError(
+                "set client_id and MIDCALL_SHOPIFY_CLIENT_SECRET, or else MIDCALL_SHOPIFY_TOKEN"
+            )
+        return self
 
 
 class WooCommerceSettings(Section):
-    pass
+    url: Annotated[SecureAddress, AfterValidator(_site)] = Field(description="The site's address.")
+    key: SecretStr = Field(description="A REST API consumer key with read access: `ck_…`.")
+    secret: SecretStr = Field(description="Its consumer secret: `cs_…`.")

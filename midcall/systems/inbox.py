@@ -12,7 +12,7 @@ from midcall.toolbox.call import Call, Customer
 class BuiltInInbox(Connector, Inbox):
     def __init__(self, wiring: Wiring) -> None:
         self._items = InboxItems(wiring.store.database)
-        self._desk = wiring.find(Desk)  # type: ignore[type-abstract]
+        self._desk = wiring.find(Desk)
         connectors: dict[str, object] = {**wiring.connectors}
         self._desk_name = next((n for n, each in connectors.items() if each is self._desk), "")
 
