@@ -118,6 +118,9 @@ class Engine:
             return asked.fail(Status.BUSY, "failure.busy", "it waited too long for a thread")
         call, sent, settings = asked.call, asked.invocation.arguments, self.deployment.settings
         try:
+            if asked.invocation.unreadable:
+                for argument in asked.tool.arguments.by_name.values():
+                    raise Invalid(argument, "the arguments are not a JSON object")
             hearing = Hearing(call.now, call.voice.language, settings, sent, call.caller)
             asked.values, asked.understood = asked.tool.arguments.hear(hearing), True
         except Invalid as invalid:

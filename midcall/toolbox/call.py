@@ -30,6 +30,8 @@ class Invocation(NamedTuple):
     tool: str
     arguments: Mapping[str, Any]
     id: str | None = None
+    unreadable: bool = False
+    """Its arguments were no JSON object, so defaults must not stand in for them."""
 
 
 class Turn(NamedTuple):

@@ -1,0 +1,17 @@
+"""Memory over a million invocations of reads and writes, with the worker running."""
+
+from bench import load
+from bench.stage import resident_mb, stage
+
+TOTAL = 1_000_000
+
+
+def measure():
+    with stage() as on:
+        worker, done, reported = on.python("bench.apps.ours"), 0, 0
+        while done < TOTAL:
+            jobs = (load.crowd(on.port, job, 8, 10, warm_s=0) for job in (load.READ, load.WRITE))
+            done += round(sum(result.rate for result in load.run(*jobs)) * 10)
+            if done >= reported:
+                reported += TOTAL // 5
+                yield f"{done:9,} invocations: web {resident_mb(on.server):.1f} MB, worker {resident_mb(worker):.1f} MB"

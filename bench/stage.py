@@ -1,0 +1,100 @@
+"""The server has the first core to itself. Callers, the ERP and Redis share the others."""
+
+import os
+import resource
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bench.load import SECRET
+
+ROOT = Path(__file__).parent.parent
+SERVER_CORE, *OTHER_CORES = sorted(os.sched_getaffinity(0))
+
+GUNICORN = "gunicorn --log-level=warning --bind=127.0.0.1:{port}"
+FLASK = f"{GUNICORN} --worker-class=gthread --threads=16 --no-control-socket bench.apps."
+UVICORN = "uvicorn --port={port} --log-level=warning --no-access-log bench.apps."
+OURS = f"{GUNICORN} --config=python:midcall.serving.gunicorn_settings bench.apps.ours:app"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, timeout_s=60):
+    until = time.monotonic() + timeout_s
+    while not condition():
+        if time.monotonic() > until:
+            raise TimeoutError
+        time.sleep(0.01)
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Stage:
+    def __init__(self, home, stack, env):
+        self.home, self._stack = home, stack
+        self.port, erp_port = free_port(), free_port()
+        self.env = env | {
+            "PATH": os.environ["PATH"],
+            "PYTHONPATH": str(ROOT),
+            "ERP_URL": f"http://127.0.0.1:{erp_port}",
+            "MIDCALL_VAPI_SECRET": SECRET,
+            "MIDCALL_REDIS_URL": f"unix://{home}/redis.sock",
+        }
+        self.start(["redis-server", "--port", "0", "--unixsocket", "redis.sock", "--save", ""])
+        self.start([sys.executable, "-m", "bench.erp", str(erp_port)])
+        wait_until(lambda: is_listening(erp_port))
+
+    def python(self, module):
+        """Start `python -m` on the server's core."""
+        command = [sys.executable, "-m", *module.format(port=self.port).split()]
+        return self.start(command, [SERVER_CORE])
+
+    def start(self, command, cores=OTHER_CORES):
+        process = subprocess.Popen(
+            command,
+            cwd=self.home,
+            env=self.env,
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+            preexec_fn=lambda: os.sched_setaffinity(0, cores),
+        )
+        self._stack.callback(process.wait)
+        self._stack.callback(os.killpg, process.pid, signal.SIGKILL)
+        return process
+
+    def rows(self, sql):
+        with closing(sqlite3.connect(self.home / "midcall.db")) as db:
+            return db.execute(sql).fetchall()
+
+
+@contextmanager
+def stage(server=OURS, **env):
+    os.sched_setaffinity(0, OTHER_CORES)
+    resource.setrlimit(
+        resource.RLIMIT_NOFILE, (8192, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    )
+    with TemporaryDirectory() as home, ExitStack() as stack:
+        stage = Stage(Path(home), stack, env)
+        stage.server = stage.python(server)
+        wait_until(lambda: is_listening(stage.port))
+        time.sleep(2)  # gunicorn listens before its worker has loaded the app.
+        yield stage
+
+
+def resident_mb(process):
+    """Of the process that does the work: gunicorn's child, or the process itself."""
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    pages = Path(f"/proc/{children[0] if children else process.pid}/statm").read_text().split()[1]
+    return int(pages) * resource.getpagesize() / 2**20

@@ -1,0 +1,34 @@
+"""Requests a second at 16 callers, beside the same job written by hand."""
+
+from statistics import median
+
+from bench import load
+from bench.stage import FLASK, OURS, UVICORN, stage
+
+BASELINE = "Flask + requests + RQ, by hand"
+SERVERS = {
+    "Empty Flask route": f"{FLASK}empty:app",
+    "midcall": OURS,
+    BASELINE: f"{FLASK}flask_requests:app",
+    "FastAPI + aiohttp + RQ": f"{UVICORN}fastapi_peers:with_aiohttp",
+    "FastAPI + httpx + RQ": f"{UVICORN}fastapi_peers:with_httpx",
+}
+ROUNDS, SECONDS = 3, 4
+
+
+def rates(server, jobs=(load.READ, load.WRITE), **env):
+    with stage(server, **env) as on:
+        return [load.run(load.crowd(on.port, job, 16, SECONDS))[0].rate for job in jobs]
+
+
+def measure():
+    # Round by round, so that a change in the machine's mood touches all alike.
+    rounds = [{name: rates(server) for name, server in SERVERS.items()} for _ in range(ROUNDS)]
+    results = {
+        name: [median(each[name][job] for each in rounds) for job in (0, 1)] for name in SERVERS
+    }
+    base_read, base_write = results[BASELINE]
+    for name, (read, write) in results.items():
+        yield f"{name:32} read {read:5.0f} ({read / base_read:.2f}x)  write {write:5.0f} ({write / base_write:.2f}x)"
+    (metered,) = rates(OURS, [("metered_status", *load.READ[1:])])
+    yield f"{'midcall, errors_per_hour=10':32} read {metered:5.0f} ({metered / base_read:.2f}x)"

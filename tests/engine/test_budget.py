@@ -1,0 +1,82 @@
+from concurrent.futures import as_completed
+
+import pytest
+
+from midcall.sandbox import Response
+from midcall.store.budgets import WINDOW_S
+
+
+@pytest.fixture
+def desk(box, server, open_desk):
+    erp = box.system("erp", url=server.url, errors_per_hour=10)
+    server.handler = lambda request: Response(400) if request.path == "/bad" else {}
+
+    @box.read(deadline_s=5)
+    def look(path: str) -> str:
+        """Look."""
+        erp.get(path)
+        return "Found."
+
+    @box.queued_write()
+    def note() -> None:
+        """Note."""
+        erp.post("/bad")
+
+    return open_desk()
+
+
+def errors(server):
+    return sum(request.path == "/bad" for request in server.requests)
+
+
+def test_it_stops_before_the_tenth_error_whatever_succeeds_in_between(desk, server):
+    good = []
+    for _ in range(11):
+        desk.ask("look", path="/bad")
+        good.append(desk.ask("look", path="/good").status)
+    assert errors(server) == 9
+    assert good == ["ok"] * 8 + ["unavailable"] * 3
+    assert "budget" in desk.log()[-1]["error"]
+
+
+def test_it_outlasts_a_restart_and_returns_after_the_hour(desk, box, server, clock):
+    for _ in range(9):
+        desk.ask("look", path="/bad")
+    desk.deployment.close()
+    restarted = desk.twin(box)
+    clock.advance(3599)
+    assert restarted.ask("look", path="/good").status == "unavailable"
+    clock.advance(WINDOW_S - 3599)
+    assert restarted.ask("look", path="/good").status == "ok"
+
+
+def test_requests_in_flight_count_across_processes(desk, box, server, threads):
+    desks = [desk, desk.twin(box)] * 10
+    server.fail("hang", times=None)
+    replies = [
+        threads.submit(each.ask, "look", path="/bad", call=f"c{n}") for n, each in enumerate(desks)
+    ]
+    server.wait_for(9)
+    next(as_completed(replies))
+    server.heal()
+    assert {reply.result().status for reply in replies} == {"busy", "unavailable"}
+    assert errors(server) == 9
+
+
+def test_successes_spend_nothing(desk, threads):
+    replies = threads.map(lambda n: desk.ask("look", path="/good", call=f"c{n}"), range(60))
+    assert {reply.status for reply in replies} == {"ok"}
+    desk.deployment.close()
+    assert desk.deployment.store.budgets.use("erp").total == 0
+
+
+def test_queued_work_leaves_a_reserve_for_callers(desk, server, clock):
+    desk.ask("look", path="/good")
+    for call in range(12):
+        desk.ask("note", call=f"c{call}")
+    desk.work()
+    assert errors(server) == 6
+    assert sorted(desk.states()) == ["failed"] * 6 + ["queued"] * 6
+    assert desk.ask("look", path="/good").status == "ok"
+    desk.work(after_s=WINDOW_S)
+    assert errors(server) == 12

@@ -1,0 +1,34 @@
+"""The long run: `python -m tests.faults [--writes N] [--kills N] [--seed N]`."""
+
+import argparse
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.faults.rig import Rig
+from tests.faults.storm import Storm
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--writes", type=int, default=100_000)
+parser.add_argument("--kills", type=int, default=1_000)
+parser.add_argument("--seed", type=int, default=1)
+options = parser.parse_args()
+
+started = time.monotonic()
+with TemporaryDirectory() as home, Rig(Path(home)) as rig:
+    storm = Storm(rig, options.writes, options.kills, options.seed)
+    storm.run()
+    rig.settle(timeout_s=600)
+    broken = list(rig.broken_promises(storm.heard))
+    replies = Counter(status or "none" for heard in storm.heard.values() for status in heard)
+    print(f"{len(storm.heard)} writes in {time.monotonic() - started:.0f} s")
+    print("kills:", dict(storm.killed))
+    print("replies:", dict(replies))
+    print("done in the system:", rig.done.total())
+    sql = "SELECT tool, state, coalesce(attention, '-'), count(*) FROM writes GROUP BY 1, 2, 3"
+    for row in rig.rows(sql):
+        print("ledger: {:11} {:8} for a person: {:8} {}".format(*row))
+print(f"broken promises: {len(broken)}", *broken[:20], sep="\n")
+sys.exit(bool(broken))
