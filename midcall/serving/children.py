@@ -35,12 +35,16 @@ class Child:
             preexec_fn=_follow_parent(),
             **options,
         )
-        self.started = time.monotonic()
+        self._started = time.monotonic()
         self._kill_at: float | None = None
 
     @property
     def running(self) -> bool:
         return self.process.poll() is None
+
+    @property
+    def age_s(self) -> float:
+        return time.monotonic() - self._started
 
     @property
     def overdue(self) -> bool:

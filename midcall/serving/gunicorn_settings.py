@@ -10,10 +10,9 @@ from typing import Any
 from midcall import limits, operations
 from midcall.serving.children import FINISH_WRITES_S, READY_FILE, STOP_S, imports_cleanly
 from midcall.settings import SettingsError, load_settings
-from midcall.settings.server import ServerSettings
 
 try:
-    _server = getattr(load_settings(), "server", ServerSettings())
+    _server = load_settings().server
 except SettingsError as _error:
     sys.exit(f"Error: {_error}")
 

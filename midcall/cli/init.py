@@ -1,0 +1,66 @@
+"""`midcall init`."""
+
+import shlex
+from pathlib import Path
+
+import click
+from pydantic import ValidationError
+
+from midcall.serving.scaffold import scaffold
+from midcall.settings import Settings
+from midcall.settings.model import language_code
+from midcall.speech import LANGUAGES
+
+_NEXT = """
+It is a receptionist already: it books appointments, and takes callbacks and tickets. Next:
+
+{cd}  midcall try free_slots    hear a tool's answer
+  midcall serve             take requests, with the console at /console
+  midcall export --help     connect your voice platform
+
+Set your opening hours and systems in midcall.toml. The console's password is in .env."""
+
+
+def language_option(_: click.Context, __: click.Parameter, tag: str) -> str:
+    if (code := language_code(tag)) not in LANGUAGES:
+        raise click.BadParameter(f"{tag!r} is not one of {', '.join(LANGUAGES)}.")
+    return code
+
+
+@click.command()
+@click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--name", default="", help="The business's name, as the agent says it.")
+@click.option("--language", default="en", callback=language_option, help=", ".join(LANGUAGES))
+@click.option("--timezone", help="Such as Europe/Amsterdam.  [default: this machine's]")
+def init(folder: Path, name: str, language: str, timezone: str | None) -> None:
+    """Make a deployment in FOLDER, with secrets of its own. Nothing is overwritten."""
+    zone = _zone(timezone)
+    try:
+        new = scaffold(folder, {"name": name, "language": language, "timezone": zone})
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {error.filename}: {error.strerror}.") from None
+    for verb, wanted in (("Wrote", True), ("Kept the existing", False)):
+        if names := sorted(name for name, is_new in new.items() if is_new is wanted):
+            click.echo(f"{verb} {', '.join(names)}.")
+    if new["midcall.toml"]:
+        whose = "" if timezone else ", this machine's. If the business is elsewhere, change it"
+        click.echo(f"The time zone is {zone}{whose}.")
+    if any(new.values()):
+        cd = "" if folder.resolve() == Path.cwd() else f"  cd {shlex.quote(str(folder))}\n"
+        click.echo(_NEXT.format(cd=cd))
+
+
+def _zone(typed: str | None) -> str:
+    import tzlocal  # Only this command needs it.
+
+    try:
+        zone = typed or tzlocal.get_localzone_name() or "UTC"
+        return Settings.model_validate({"timezone": zone}).timezone.key
+    except ValidationError as invalid:
+        cause = invalid.errors()[0]["msg"].removeprefix("Value error, ")
+    except LookupError:
+        cause = "this machine's zone has no name; give one, such as Europe/Amsterdam"
+    raise click.BadParameter(f"{cause}.", param_hint="--timezone")
+
+
+COMMANDS = [init]

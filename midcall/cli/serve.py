@@ -1,0 +1,50 @@
+"""`midcall serve`."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from midcall.operations import configure_logging
+from midcall.serving.supervisor import CannotServe, Supervisor, listen, redis_server
+from midcall.settings import SettingsError, load_settings
+
+
+@click.command()
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), help="0 is any free one.  [default: 8000]")
+@click.option("--workers", type=click.IntRange(1, 64), help="Web processes.  [default: 1]")
+def serve(host: str | None, port: int | None, workers: int | None) -> None:
+    """Run gunicorn and the worker together.
+
+    The queue is the Redis at MIDCALL_REDIS_URL, or else a private redis-server or valkey-server
+    if one is installed. Without either, the worker runs jobs itself.
+
+    SIGHUP reloads code and settings without losing a request. Ctrl-C or SIGTERM lets running
+    replies and writes finish; a second one does not wait.
+    """
+    for name in ("app.py", "queue_worker.py"):
+        if not Path(name).exists():
+            raise click.ClickException(f"There is no {name} here. Run `midcall init` first.")
+    os.umask(0o077)
+    configure_logging()
+    try:
+        settings = load_settings()
+        host = host or settings.server.host
+        listener = listen(host, settings.server.port if port is None else port)
+        redis = None if settings.redis_url else redis_server()
+        queue = "on your Redis" if settings.redis_url else "on a private Redis"
+        address = f"[{host}]" if ":" in host else host
+        banner = (
+            f"Serving at http://{address}:{listener.getsockname()[1]}, "
+            f"with the worker {queue if redis or settings.redis_url else 'running jobs itself'}.\n"
+            f"Ctrl-C stops; `kill -HUP {os.getpid()}` reloads."
+        )
+        with TemporaryDirectory(prefix="midcall-") as scratch:
+            Supervisor(listener, Path(scratch), workers).run(redis, lambda: click.echo(banner))
+    except (SettingsError, CannotServe) as error:
+        raise click.ClickException(str(error)) from None
+
+
+COMMANDS = [serve]

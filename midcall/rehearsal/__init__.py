@@ -1,0 +1,1 @@
+"""Playing scripted and logged calls, to hear what callers will hear before they do."""

@@ -1,0 +1,139 @@
+"""Playing a script as its platform would, and judging the replies."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import uuid4
+
+from midcall.platforms import Request
+from midcall.rehearsal.script import Call, CannotRehearse, Script, Step
+from midcall.rehearsal.stage import Answer, Stage
+from midcall.rehearsal.timeline import Heard, Timeline
+from midcall.toolbox.call import Event, EventType, Invocation, Line, Turn
+from midcall.toolbox.reply import Status
+
+_WRITE = "it could change something real; --write allows that"
+
+
+def play(script: Script, stage: Stage, timeline: Timeline) -> None:
+    failing = {name for call in script.call for step in call.step for name in step.fail}
+    if stage.throwaway and (absent := {*failing, *script.latency_s} - stage.stand_ins.keys()):
+        raise CannotRehearse(
+            f"There is no stand-in named {min(absent)!r}. "
+            "It needs `sandbox = true` in the script, and that system in midcall.toml."
+        )
+    for name, stand_in in stage.stand_ins.items():
+        stand_in.latency_s = script.latency_s.get(name, 0)
+    for number, call in enumerate(script.call, 1):
+        timeline.begin(number, call.title)
+        Performance(stage, timeline, call, script.language).play()
+
+
+class Performance:
+    """One call."""
+
+    def __init__(self, stage: Stage, timeline: Timeline, call: Call, language: str | None) -> None:
+        self._stage = stage
+        self._timeline = timeline
+        self._steps = call.step
+        self._id = f"rehearsal-{uuid4().hex[:12]}"
+        self._line = Line(stage.platform.name, self._id, call.caller, language)
+        self._transcript: list[Turn] = []
+        self._replies: list[tuple[str, str]] = []
+
+    def play(self) -> None:
+        for step in self._steps:
+            self._timeline.cue(step.note, step.says)
+            if step.says:
+                self._transcript.append(Turn("caller", step.says))
+            if step.fail.keys() - self._stage.stand_ins.keys():
+                self._timeline.skip(step.tool or str(step.event), "only a stand-in can be failed")
+            elif step.tool:
+                self._ask(step, step.tool)
+            elif step.event:
+                self._report(step, step.event)
+            time.sleep(step.pause_s)
+        for write in self._stage.settle(self._id):
+            self._timeline.afterwards(write)
+
+    def _ask(self, step: Step, name: str) -> None:
+        stage, deployment = self._stage, self._stage.deployment
+        if not stage.may_ask(name):
+            return self._timeline.skip(name, _WRITE)
+        tool, call = deployment.tools.get(name), deployment.call(self._line)
+        if tool and tool.filler:
+            self._timeline.filler(call.voice.template(tool.filler))
+        invocation = Invocation(self._line, name, step.values(call.now.date()))
+        request = stage.platform.compose(invocation, stage.secret, deployment.clock.time())
+        answer, ms = self._send(step, request)
+        entry = stage.logged(self._id, len(self._replies))
+        text = stage.platform.sentence(answer.body)
+        heard = Heard(
+            name, text, entry.status if entry else answer.status, ms, len(answer.body), entry
+        )
+        before = next((reply for asked, reply in reversed(self._replies) if asked == name), None)
+        self._timeline.reply(heard, [*_misses(step, heard, before), *_late(step, ms)])
+        self._replies.append((name, text))
+        return self._transcript.append(Turn("agent", text))
+
+    def _report(self, step: Step, type: EventType) -> None:
+        stage, (platform, _, caller, _) = self._stage, self._line
+        event = Event(type, platform, self._id, caller, self._transcript, step.summary)
+        request = stage.platform.compose_event(event, stage.secret, stage.deployment.clock.time())
+        if request is None:
+            self._timeline.skip(type, f"{stage.platform.title} does not report it")
+        elif not stage.may_report(type):
+            self._timeline.skip(type, _WRITE)
+        else:
+            _, ms = self._send(step, request)
+            self._timeline.event(type, ms, list(_late(step, ms)))
+
+    def _send(self, step: Step, request: Request) -> tuple[Answer, float]:
+        with self._faults(step):
+            started = time.perf_counter()
+            answer = self._stage.send(request)
+            ms = (time.perf_counter() - started) * 1000
+        if answer.code != 200:
+            variable = f"MIDCALL_{self._line.platform.upper()}_SECRET"
+            hint = {
+                401: f"Its {variable} is not the one here, or a clock is wrong.",
+                404: f"Check the address, and that the deployment has {variable}.",
+            }
+            path = request.path.partition("?")[0]
+            raise CannotRehearse(f"{path} answered {answer.code}. {hint.get(answer.code, '')}")
+        return answer, ms
+
+    @contextmanager
+    def _faults(self, step: Step) -> Iterator[None]:
+        for name, fault in step.fail.items():
+            self._stage.stand_ins[name].fail(fault, times=None)
+        try:
+            yield
+        finally:
+            for name in step.fail:
+                self._stage.stand_ins[name].heal()
+
+
+def _misses(step: Step, heard: Heard, before: str | None) -> Iterator[str]:
+    wanted = [step.status] if step.status else [Status.OK, Status.QUEUED]
+    if heard.status not in wanted:
+        cause = f" ({heard.entry.error})" if heard.entry and heard.entry.error else ""
+        yield f"the status is {heard.status or 'not given'}{cause}, not {' or '.join(wanted)}"
+    if step.source and heard.entry and heard.entry.source != step.source:
+        yield f"the reply is {heard.entry.source}, not {step.source}"
+    said = _plain(heard.text)
+    yield from (f'it does not say "{words}"' for words in step.expect if _plain(words) not in said)
+    yield from (f'it says "{words}"' for words in step.never if _plain(words) in said)
+    if step.same_as_before and heard.text != before:
+        yield "it differs from this tool's last reply"
+
+
+def _late(step: Step, ms: float) -> Iterator[str]:
+    if step.within_ms and ms > step.within_ms:
+        yield f"it took longer than {step.within_ms:g} ms"
+
+
+def _plain(text: str) -> str:
+    """Whole words only, so that "paid" is not found in "unpaid"."""
+    letters = (char if char.isalnum() else " " for char in text.casefold())
+    return f" {' '.join(''.join(letters).split())} "

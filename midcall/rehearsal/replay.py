@@ -1,0 +1,76 @@
+"""A logged call's reads, run again on today's code and data."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+
+from midcall.engine.engine import Engine
+from midcall.rehearsal.script import CannotRehearse
+from midcall.store import rehearsals
+from midcall.store.log import Entry
+from midcall.store.rehearsals import Verification
+from midcall.toolbox.arguments import MASK
+from midcall.toolbox.call import Customer, Invocation, Line
+from midcall.toolbox.reply import Reply, Status
+from midcall.toolbox.tool import Kind
+
+
+class Replayed(NamedTuple):
+    then: Entry
+    now: Reply | None
+    skipped: str = ""
+
+    @property
+    def changed(self) -> bool:
+        return self.now is not None and self.now[:2] != (self.then.reply, self.then.status)
+
+
+def logged_call(engine: Engine, call_id: str, platform: str | None) -> list[Entry]:
+    entries = rehearsals.invocations(engine.deployment.store.database, call_id)
+    entries = [entry for entry in entries if platform in (None, entry.platform)]
+    if not entries:
+        raise CannotRehearse(f"No call {call_id!r} asked for a tool. See `midcall calls list`.")
+    if len(names := sorted({entry.platform for entry in entries})) > 1:
+        raise CannotRehearse(f"{' and '.join(names)} both have that call. Give --platform.")
+    return entries
+
+
+def replay(engine: Engine, entries: Sequence[Entry]) -> Iterator[Replayed]:
+    database, first = engine.deployment.store.database, entries[0]
+    verified = rehearsals.verification(database, first.platform, first.call_id or "")
+    for entry in entries:
+        customer = _customer(entry, verified)
+        if reason := _reason_to_skip(engine, entry, customer):
+            yield Replayed(entry, None, reason)
+            continue
+        # Without the call's id, no read can verify anyone or leave anything behind in it.
+        line = Line(entry.platform, None, entry.caller, entry.language)
+        yield Replayed(entry, engine.preview(Invocation(line, entry.tool, values(entry)), customer))
+
+
+def values(entry: Entry) -> dict[str, Any]:
+    """As they were understood, so that "tomorrow" is still the day that it was."""
+    stored: dict[str, Any] = orjson.loads(entry.arguments or entry.heard)
+    return {name: value for name, value in stored.items() if value not in (None, "")}
+
+
+def _customer(entry: Entry, verified: Verification | None) -> Customer | None:
+    if verified is None or entry.status == Status.UNVERIFIED or entry.caller != verified.caller:
+        return None
+    replied_at = entry.at + entry.latency_ms / 1000
+    return verified.customer if verified.at <= replied_at else None
+
+
+def _reason_to_skip(engine: Engine, entry: Entry, customer: Customer | None) -> str:
+    tool = engine.deployment.tools.get(entry.tool)
+    if tool is None:
+        return "it is not offered today"
+    if tool.kind is not Kind.READ:
+        return "it is a write"
+    if MASK in values(entry).values():
+        return "its arguments are not kept"
+    needed = tool.customer and not tool.customer.optional
+    if needed and customer is None and entry.status not in (Status.UNVERIFIED, Status.QUESTION):
+        return "the record keeps only the call's last verification, which came later"
+    return ""

@@ -1,0 +1,54 @@
+"""What a rehearsal and a replay read from the record."""
+
+from typing import NamedTuple
+
+from midcall.store.calls import load_customer
+from midcall.store.database import Database
+from midcall.store.log import Entry
+from midcall.toolbox.call import Customer
+
+
+class Verification(NamedTuple):
+    """The last one in a call."""
+
+    customer: Customer
+    caller: str | None
+    at: float
+
+
+class Afterwards(NamedTuple):
+    """A write that runs after its reply."""
+
+    tool: str
+    state: str
+    error: str | None
+
+
+def invocations(database: Database, call_id: str) -> list[Entry]:
+    """What was asked in a call, on any platform, in order."""
+    rows = database.rows(
+        f"SELECT {', '.join(Entry._fields)} FROM invocations"
+        " WHERE call_id = ? AND source <> 'ahead' ORDER BY at, id",
+        [call_id],
+    )
+    return [Entry(*row) for row in rows]
+
+
+def verification(database: Database, platform: str, call_id: str) -> Verification | None:
+    for stored, caller, at in database.rows(
+        "SELECT customer, verified_caller, verified_at FROM calls"
+        " WHERE call_id = ? AND platform = ?",
+        [call_id, platform],
+    ):
+        if customer := load_customer(stored):
+            return Verification(customer, caller, at)
+    return None
+
+
+def afterwards(database: Database, call_id: str) -> list[Afterwards]:
+    rows = database.rows(
+        "SELECT tool, iif(held, 'held', state), error FROM writes"
+        " WHERE call_id = ? AND kind <> 'confirmed' ORDER BY id",
+        [call_id],
+    )
+    return [Afterwards(*row) for row in rows]
