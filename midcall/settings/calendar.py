@@ -36,6 +36,16 @@ def _url(url: str) -> str:
     return url
 
 
+def _listed(typed: object) -> object:
+    return typed.split(",") if isinstance(typed, str) else typed
+
+
+def _tables(typed: object) -> object:
+    """Names alone will do for those who need no settings of their own."""
+    names = _listed(typed)
+    return {str(name): {} for name in names} if isinstance(names, list) else names
+
+
 Minutes = Annotated[int, BeforeValidator(_minutes)]
 Length = Annotated[int, Field(ge=5, le=24 * 60), BeforeValidator(_minutes)]
 
@@ -46,9 +56,9 @@ class ResourceSettings(Section):
     calendar: str | None = Field(
         None, description="Their own calendar: a CalDAV URL, whole or from `url`, or a Google id."
     )
-    services: Annotated[
-        list[str], BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)
-    ] = Field([], description="The services that they give. Default: all.")
+    services: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        [], description="The services that they give. Default: all."
+    )
     hours: Shifts = Field(
         default_factory=Shifts,
         description="Their days and times, as in `[hours]` and within those. Default: the same.",
@@ -79,10 +89,10 @@ class CalendarSettings(Section):
     services: dict[str, Length] = Field(
         {}, description="Each service as callers name it, with its minutes."
     )
-    staff: dict[str, ResourceSettings] = Field(
+    staff: Annotated[dict[str, ResourceSettings], BeforeValidator(_tables)] = Field(
         {}, description="The people who can be booked, each by the name that the agent says."
     )
-    rooms: dict[str, ResourceSettings] = Field(
+    rooms: Annotated[dict[str, ResourceSettings], BeforeValidator(_tables)] = Field(
         {}, description="As `staff`, for rooms or chairs: callers neither choose nor hear them."
     )
 

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, time
+from itertools import product
 from typing import NamedTuple
 
 Spans = tuple[tuple[time, time], ...]
@@ -41,19 +42,12 @@ def read_spans(typed: object) -> Spans:
     text = text.strip().lower()
     if text in ("", "closed", "off", "false"):
         return ()
-    spans, end = [], 0
+    spans: list[tuple[time, time]] = []
+    end = 0
     for part in re.split(r"\s*(?:[,;&]|\band\b)\s*", text):
-        edges = [_readings(edge) for edge in re.split(_UNTIL, part)]
-        if len(edges) != 2 or not all(edges):
-            raise ValueError(f'write {part!r} like "9-17", "9:00-12:30, 13:30-17:00" or "closed"')
-        start = next((at for at in edges[0] if at >= end), _DAY_MINUTES)
-        end = next((at or _DAY_MINUTES for at in edges[1] if at > start or at == 0), 0)
-        if end <= start:
-            raise ValueError(
-                f"the times in {text!r} must run forward within one day; "
-                "for a night, end at 24:00 and start the next day at 0:00"
-            )
-        spans.append((_time(start), _time(end)))
+        start, end = _span(part, not_before=end)
+        adjoins = spans and spans[-1][1] == _time(start)
+        spans.append((spans.pop()[0] if adjoins else _time(start), _time(end)))
     return tuple(spans)
 
 
@@ -61,6 +55,23 @@ def read_closures(typed: object) -> tuple[Closure, ...]:
     """Dates and ranges, in a list or between commas. Without a year, they return every year."""
     listed = typed if isinstance(typed, list) else str(typed).split(",")
     return tuple(_closure(str(each).strip()) for each in listed if str(each).strip())
+
+
+def _span(text: str, not_before: int) -> tuple[int, int]:
+    """The likeliest start that has an end after it, and the nearest such end."""
+    edges = [_readings(edge) for edge in re.split(_UNTIL, text)]
+    if len(edges) != 2 or not all(edges):
+        raise ValueError(f'write {text!r} like "9-17", "9:00-12:30, 13:30-17:00" or "closed"')
+    starts, ends = edges[0], sorted(end or _DAY_MINUTES for end in edges[1])
+    if re.search(r"p\.?m?\.?$", text):  # "7-9pm" is all evening, if it can be.
+        starts.sort(reverse=True)
+    for start, end in product(starts, ends):
+        if not_before <= start < end:
+            return start, end
+    raise ValueError(
+        f"{text!r} must run forward within one day, after any times before it; "
+        "for a night, end at 24:00 and start the next day at 0:00"
+    )
 
 
 def _readings(text: str) -> list[int]:
@@ -74,7 +85,7 @@ def _readings(text: str) -> list[int]:
         return [minutes % _NOON + _NOON * (half == "p")] if 1 <= hour <= 12 else []
     if found[1].startswith("0") or hour >= 12:
         return [minutes] if minutes <= _DAY_MINUTES else []
-    return [minutes + _NOON] if minutes < _EARLIEST_BARE else [minutes, minutes + _NOON]
+    return [minutes + _NOON, minutes] if minutes < _EARLIEST_BARE else [minutes, minutes + _NOON]
 
 
 def _time(minutes: int) -> time:

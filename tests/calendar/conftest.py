@@ -1,0 +1,76 @@
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.calendar.hosts import PASSWORD, USER, BuiltIn, Google, Radicale
+from tools import box
+
+
+@pytest.fixture(scope="session")
+def radicale_port(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("radicale")
+    (folder / "users").write_text(f"{USER}:{PASSWORD}\n", encoding="utf-8")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = f"""--server-hosts 127.0.0.1:{port} --storage-filesystem-folder {folder / "data"}
+        --auth-type htpasswd --auth-htpasswd-filename {folder / "users"} --auth-delay 0
+        --auth-htpasswd-encryption plain --logging-level error"""
+    command = [sys.executable, "-m", "radicale", "--config", "", *options.split()]
+    with subprocess.Popen(command) as process:
+        try:
+            _wait_until_listening(process, port)
+            yield port
+        finally:
+            process.terminate()
+
+
+def _wait_until_listening(process, port):
+    for _ in range(1500):
+        assert process.poll() is None, "Radicale stopped"
+        with socket.socket() as attempt:
+            if attempt.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.02)
+    pytest.fail("Radicale did not start")
+
+
+@pytest.fixture
+def built_in():
+    return BuiltIn()
+
+
+@pytest.fixture
+def caldav(radicale_port):
+    host = Radicale(radicale_port)
+    with host.server:
+        yield host
+
+
+@pytest.fixture
+def google(clock, tmp_path):
+    host = Google(clock, tmp_path)
+    with host.server:
+        yield host
+
+
+@pytest.fixture(params=["built_in", "caldav", "google"])
+def host(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["caldav", "google"])
+def outside(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def business(deploy, built_in):
+    """Deploy the shipped tools. `toml` continues the [calendar] table."""
+
+    def business(host=built_in, toml="", **env):
+        return deploy(box, f"[calendar]\n{host.toml}{toml}", **host.env | env)
+
+    return business

@@ -1,0 +1,61 @@
+"""Google's particulars, against the stand-in."""
+
+from datetime import date
+
+import pytest
+
+from midcall import Unavailable
+from midcall.settings import SettingsError
+from tests.calendar.desk import ELEVEN, TEN, TWO, book
+from tests.calendar.hosts import at
+
+
+def tokens(google):
+    return sum(request.path == "/token" for request in google.server.requests)
+
+
+def test_only_busy_events_block(business, google):
+    add = google.server.add_event
+    add(at(TEN), at(ELEVEN), transparency="transparent")
+    google.server.delegation = True
+    add(at(ELEVEN), at(TWO), attendees=[{"self": True, "responseStatus": "declined"}])
+    add(date(2027, 3, 5), date(2027, 3, 6))
+    bench = business(google)
+    heard = [book(bench.call(), when).status for when in (TEN, ELEVEN, "2027-03-05T16:30")]
+    assert heard == ["ok", "ok", "refused"]
+
+
+def test_one_token_serves_until_it_expires_or_is_revoked(business, google, clock):
+    bench = business(google)
+    bench.call().event("call.started")
+    bench.wait()
+    assert (bench.call().ask("free_slots").status, tokens(google)) == ("ok", 1)
+    clock.advance(3590)
+    assert (bench.call().ask("free_slots").status, tokens(google)) == ("ok", 2)
+    google.server.account.tokens.clear()
+    assert [bench.call().ask("free_slots").status for _ in range(2)] == ["unavailable", "ok"]
+
+
+def test_a_failed_token_request_is_a_certain_failure(business, google):
+    google.server.fail("reset", path="/token")
+    assert "nothing has changed" in book(business(google).call()).text
+
+
+def test_the_probe_names_the_account_to_share_with(business, google):
+    deployment = business(google).deployment
+    probe = deployment.wiring.connectors["calendar"].probe
+    assert deployment.errand(probe) == "1 google calendar can be read"
+    google.server.share(google.id("main"), "reader")
+    with pytest.raises(Unavailable, match="cannot be written to: share it with midcall@sandbox"):
+        deployment.errand(probe)
+    google.lose()
+    with pytest.raises(Unavailable, match="check its id, share it with midcall@sandbox"):
+        deployment.errand(probe)
+
+
+def test_a_wrong_key_file_stops_the_start(business, google, tmp_path):
+    (tmp_path / "client.json").write_text('{"installed": {"client_secret": "hush"}}')
+    for name, cause in [("client.json", "not a service account's key"), ("no.json", "No such")]:
+        with pytest.raises(SettingsError, match=cause) as error:
+            business(google, MIDCALL_CALENDAR_KEY_FILE=str(tmp_path / name))
+        assert "hush" not in str(error.value)
