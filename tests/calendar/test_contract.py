@@ -5,6 +5,8 @@ from threading import Barrier
 
 import pytest
 
+from midcall import platforms
+from midcall.toolbox.call import Invocation, Line
 from tests.calendar.desk import (
     ELEVEN,
     EVA,
@@ -151,4 +153,24 @@ def test_the_operator_can_cancel(business, host, stands):
     assert run(args=["appointments", "cancel", "1"]).output == "Appointment 1 is cancelled.\n"
     assert "is cancelled, not booked" in run(args=["appointments", "cancel", "1"]).output
     assert "no appointment 2" in run(args=["appointments", "cancel", "2"]).output
+    stands(bench)
+
+
+def test_a_signed_request_delivered_again_after_the_cancellation_books_nothing(
+    business, host, stands, clock
+):
+    platform = platforms.load("tools")
+    secret = platform.new_secret()
+    bench = business(host, MIDCALL_TOOLS_SECRET=secret.ours)
+
+    def send(invocation_id, tool, **arguments):
+        invocation = Invocation(Line("tools", "call-1", EVA), tool, arguments, invocation_id)
+        path, headers, body = platform.compose(invocation, secret.theirs, clock.time())
+        return platform.sentence(
+            bench.app.test_client().post(path, headers=headers, data=body).data
+        )
+
+    assert f"is booked {THURSDAY}" in send("1", "book_appointment", when=TEN, name="Eva Smit")
+    assert "cancelled" in send("2", "cancel_appointment", when=TEN)
+    send("1", "book_appointment", when=TEN, name="Eva Smit")
     stands(bench)
