@@ -101,5 +101,5 @@ class Database:
         if self._writer:
             return self._writer
         with self._lock:
-            self._writer = self._writer or Writer(self.connect(busy_s=0))
+            self._writer = self._writer or Writer(self.connect())
             return self._writer

@@ -20,6 +20,11 @@ FLUSH_S = 0.05
 BACKLOG = 20_000
 # SQLite's own busy handler sleeps ever longer, so a busy process would starve the others.
 LOCK_POLL_S = 0.0005
+# A savepoint's journal stays off the disk, and a page is copied out of the WAL less often.
+TUNING = """
+    PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000;
+    PRAGMA busy_timeout = 0
+"""
 
 
 class NotStored(Exception):
@@ -59,6 +64,7 @@ class Writer:
         self.jobs: SimpleQueue[Job | None] = SimpleQueue()
         self.deferred: deque[tuple[str, Sequence[Any]]] = deque(maxlen=BACKLOG)
         self._connection = connection
+        connection.executescript(TUNING)
         self._durable: bool | None = None
         self._failing = False
         self._stopping = False

@@ -73,15 +73,11 @@ class Arguments:
         given = {}
         for name, argument in self.by_name.items():
             value = hearing.arguments.get(name)
-            said = hearing.arguments.get(f"{name}_said") if argument.dated else None
-            if _size([value, said]) > limits.ARGUMENT_CHARS:
+            if _is_blank(value) and (value := _stand_in(argument, hearing)) is None:
+                continue
+            if _size(value) > limits.ARGUMENT_CHARS:
                 raise Invalid(argument, f"longer than {limits.ARGUMENT_CHARS} characters")
-            if _is_blank(value):
-                value = said
-            if _is_blank(value) and argument.or_caller and not (value := hearing.caller):
-                raise Invalid(argument, "missing")
-            if not _is_blank(value):
-                given[name] = _as_meant(value, argument.schema, hearing)
+            given[name] = _as_meant(value, argument.schema, hearing)
         return self._validate(given, hearing)
 
     def restore(self, stored: Mapping[str, Any], zone: tzinfo) -> dict[str, Any]:
@@ -186,6 +182,16 @@ def _is_blank(value: object) -> bool:
     return value is None
 
 
+def _stand_in(argument: Argument, hearing: Hearing) -> object:
+    """What takes the place of a blank value: the caller's own words, or their own number."""
+    if argument.or_caller:
+        if hearing.caller is None:
+            raise Invalid(argument, "missing")
+        return hearing.caller
+    said = hearing.arguments.get(f"{argument.name}_said") if argument.dated else None
+    return None if _is_blank(said) else said
+
+
 def _as_meant(value: object, schema: Schema, hearing: Hearing) -> object:
     """A choice in any letter case, and a whole number in words."""
     if not isinstance(value, str):
@@ -207,7 +213,7 @@ def _size(value: object, depth: int = 0) -> int:
         return 0
     if depth > limits.ARGUMENT_DEPTH or len(value) > limits.ARGUMENT_CHARS:
         return limits.ARGUMENT_CHARS + 1
-    total = len(value) if depth else 0
+    total = len(value)
     for item in [*value, *value.values()] if isinstance(value, dict) else value:
         total += _size(item, depth + 1)
         if total > limits.ARGUMENT_CHARS:

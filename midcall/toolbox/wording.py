@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -72,10 +73,10 @@ class Wording:
             phrases |= self._language(layer).phrases
         for name, templates in self._added.items():
             phrases[name] = templates.get(code, templates[self._default])
-        for name, template in _flatten(self._reworded.get(code, {})).items():
-            _check_rewording(f"wording.{code}.{name}", template, phrases.get(name))
-            phrases[name] = template
-        return Voice(self._language(code), phrases)
+        reworded = _flatten(self._reworded.get(code, {}))
+        for name, template in reworded.items():
+            _check_rewording(f"wording.{code}.{name}", name, template, phrases)
+        return Voice(self._language(code), phrases | reworded)
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
@@ -86,13 +87,18 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     return flat
 
 
-def _check_rewording(setting: str, template: str, original: str | None) -> None:
+def _check_rewording(setting: str, name: str, template: str, phrases: Mapping[str, str]) -> None:
     """A mistake here would otherwise show only when a caller reaches that sentence."""
     try:
         used = placeholders(template)
     except ValueError as error:
         raise SettingsError(f"Setting {setting}: {error}") from None
-    if original is not None and (unknown := used - placeholders(original)):
+    original = phrases.get(name)
+    if original is None:
+        # A new name is fine, for a tool of one's own or a question; a near miss is a typo.
+        if not name.startswith("ask.") and (near := get_close_matches(name, phrases, 1, 0.85)):
+            raise SettingsError(f"Setting {setting}: no such phrase. Did you mean {near[0]}?")
+    elif unknown := used - placeholders(original):
         raise SettingsError(
             f"Setting {setting}: there is no {{{min(unknown)}}} here. The original is {original!r}."
         )
