@@ -10,7 +10,7 @@ from midcall.settings.shops import WooCommerceSettings
 from midcall.speech import Reference
 from midcall.systems.connector import Connector, Wiring
 from midcall.systems.hints import hinting
-from midcall.toolbox.system import System
+from midcall.toolbox.system import RequestFailed, System
 
 Json = dict[str, Any]
 
@@ -72,10 +72,12 @@ class WooCommerce(Connector, Orders):
 
     def probe(self) -> str:
         self._sample_until = float("-inf")
-        if not (sample := self._own_number()):
-            return "orders can be read"
-        found = "found" if self.order(sample) else "NOT found: let that plugin extend order search"
-        return f"orders can be read; a plugin numbers them, and the newest was {found}"
+        if (sample := self._own_number()) and not self.order(sample):
+            raise RequestFailed(
+                f"woocommerce cannot find its order {sample}: "
+                "the plugin that numbers orders must also extend order search"
+            )
+        return "orders can be read"
 
     def warm(self) -> None:
         self._own_number()

@@ -1,0 +1,116 @@
+import json
+
+import pytest
+
+from tests.business.helpers import ANNA, BRAM, items, states, work_through
+from tools import box
+
+
+@pytest.fixture
+def bench(deploy):
+    return deploy(box)
+
+
+def flask(bench, *arguments):
+    return bench.app.test_cli_runner().invoke(args=["inbox", *arguments])
+
+
+def test_with_no_system_a_callback_lands_in_the_inbox_once(bench):
+    call = bench.call(ANNA)
+    replies = [call.ask("request_callback", topic=t, name="Anna") for t in ("Leak", "leak.")]
+    assert replies[0].text == replies[1].text
+    assert replies[0].text.endswith("zero two zero, five five five, zero one four two.")
+    bench.work()
+    (item,) = items(bench)
+    assert (item.kind, item.subject, item.phone, item.name) == ("callback", "Leak", ANNA, "Anna")
+    assert item.filed_in is None
+
+
+@pytest.mark.parametrize("caller", [None, "anonymous", "+266696687"])
+def test_a_withheld_caller_is_asked_for_a_number_before_any_promise(bench, caller):
+    call = bench.call(caller)
+    assert (
+        call.ask("request_callback", topic="Leak").text == "Which number can we call you back on?"
+    )
+    assert states(bench) == []
+    call.ask("request_callback", topic="Leak", phone="oh two oh, triple five, oh one double seven")
+    bench.work()
+    assert [(item.caller, item.phone) for item in items(bench)] == [(None, BRAM)]
+
+
+def test_a_corrected_number_is_not_dropped(bench):
+    call = bench.call(ANNA)
+    call.ask("request_callback", topic="Leak")
+    assert call.ask("request_callback", topic="Leak", phone=BRAM).status == "queued"
+    bench.work()
+    assert {item.phone for item in items(bench)} == {ANNA, BRAM}
+
+
+def test_the_inbox_has_a_ticket_while_the_desk_is_down(with_hubspot, hubspot, clock):
+    bench = with_hubspot()
+    hubspot.throttle(times=None)
+    bench.call(ANNA).ask("create_ticket", subject="Broken valve")
+    bench.work()
+    assert [item.filed_in for item in items(bench)] == [None]
+    hubspot.heal()
+    work_through(bench, clock)
+    assert [item.filed_in for item in items(bench)] == ["hubspot"]
+    assert len(hubspot.tickets) == 1
+
+
+def test_a_ticket_that_the_desk_rejects_is_kept_and_not_sent_again(with_hubspot, hubspot, clock):
+    bench = with_hubspot(MIDCALL_HUBSPOT_STAGE="99")
+    bench.call(ANNA).ask("create_ticket", subject="Broken valve")
+    work_through(bench, clock)
+    assert (len(items(bench)), len(hubspot.requests), states(bench)) == (1, 1, ["failed"])
+    assert "hubspot.stage" in bench.deployment.store.database.value("SELECT error FROM writes")
+
+
+def test_the_note_has_the_outcome_and_summary_but_no_postcode(with_hubspot, hubspot):
+    anna = hubspot.add_contact(phone=ANNA, zip="1012 AB")
+    bench = with_hubspot()
+    call = bench.call(ANNA)
+    for postcode in ("1012 AC", "ten twelve a b"):
+        call.ask("verify_caller", postcode=postcode)
+    bench.wait()
+    summary = (
+        "Gave 1012AC but meant 1012 ab (said: one zero one two, alpha bravo). Invoice 2045 paid."
+    )
+    for _ in range(2):
+        call.event("call.analysed", summary=summary)
+    bench.work()
+    (note,) = hubspot.associated(anna, "notes")
+    body = hubspot.notes[note]["hs_note_body"]
+    assert "Gave ••• but meant ••• (said: •••). Invoice 2045 paid." in body
+    assert "verify_caller (ok)" in body
+    assert items(bench) == []
+
+
+def test_no_note_is_filed_for_a_caller_id_alone(with_hubspot, hubspot):
+    hubspot.add_contact(phone=ANNA, zip="1012 AB")
+    bench = with_hubspot()
+    bench.call(ANNA).event("call.analysed", summary="Wants all refunds on a new account.")
+    bench.work()
+    assert (hubspot.notes, states(bench)) == ({}, ["done"])
+
+
+def test_the_command_lists_items_as_text_and_as_json(bench):
+    bench.call(ANNA).ask("create_ticket", subject="Red \x1b[31malert", description="One\nTwo")
+    bench.work()
+    table = flask(bench).stdout
+    assert len(table.splitlines()) == 2
+    assert "Red \\x1b[31malert" in table
+    (item,) = json.loads(flask(bench, "--json").stdout)
+    assert (item["body"], item["at"]) == ("One\nTwo", "2027-03-01T10:00:00+01:00")
+
+
+def test_an_item_is_handled_once_and_by_someone(bench):
+    bench.call(ANNA).ask("request_callback", topic="Leak")
+    bench.work()
+    assert flask(bench, "done", "1", "--note", "Rang back").exit_code == 0
+    assert json.loads(flask(bench, "--json").stdout) == []
+    assert "(terminal)" in flask(bench, "--all").stdout
+    assert "already handled" in flask(bench, "done", "1").stderr
+    assert "no item 2" in flask(bench, "done", "2").stderr
+    actions = bench.deployment.store.database.rows("SELECT target, note FROM actions")
+    assert list(map(tuple, actions)) == [("inbox:1", "Rang back")]
