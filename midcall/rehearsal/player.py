@@ -1,6 +1,7 @@
 """Playing a script as its platform would, and judging the replies."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import uuid4
@@ -59,22 +60,32 @@ class Performance:
     def _ask(self, step: Step, name: str) -> None:
         stage, deployment = self._stage, self._stage.deployment
         if not stage.may_ask(name):
-            return self._timeline.skip(name, _WRITE)
+            self._timeline.skip(name, _WRITE)
+            return
         tool, call = deployment.tools.get(name), deployment.call(self._line)
         if tool and tool.filler:
             self._timeline.filler(call.voice.template(tool.filler))
         invocation = Invocation(self._line, name, step.values(call.now.date()))
         request = stage.platform.compose(invocation, stage.secret, deployment.clock.time())
-        answer, ms = self._send(step, request)
-        entry = stage.logged(self._id, len(self._replies))
-        text = stage.platform.sentence(answer.body)
-        heard = Heard(
-            name, text, entry.status if entry else answer.status, ms, len(answer.body), entry
-        )
+        heard = self._hear(step, name, request)
         before = next((reply for asked, reply in reversed(self._replies) if asked == name), None)
-        self._timeline.reply(heard, [*_misses(step, heard, before), *_late(step, ms)])
-        self._replies.append((name, text))
-        return self._transcript.append(Turn("agent", text))
+        self._timeline.reply(heard, [*_misses(step, heard, before), *_late(step, heard.ms)])
+        self._replies.append((name, heard.text))
+        self._transcript.append(Turn("agent", heard.text))
+
+    def _hear(self, step: Step, name: str, request: Request) -> Heard:
+        stage = self._stage
+        marks = [(each, len(each.requests)) for each in stage.stand_ins.values()]
+        answer, ms = self._send(step, request)
+        got = [asked for each, mark in marks for asked in each.requests[mark:]]
+        copies = Counter((each.method, each.path, repr(each.query), each.body) for each in got)
+        entry = stage.logged(self._id, len(self._replies))
+        text, status = (
+            stage.platform.sentence(answer.body),
+            entry.status if entry else answer.status,
+        )
+        attempts = max(copies.values(), default=0)
+        return Heard(name, text, status, ms, len(answer.body), entry, attempts)
 
     def _report(self, step: Step, type: EventType) -> None:
         stage, (platform, _, caller, _) = self._stage, self._line

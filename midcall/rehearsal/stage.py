@@ -117,7 +117,8 @@ def over_http(url: str) -> Send:
 
     def send(request: Request) -> Answer:
         address = url.rstrip("/") + request.path
-        outgoing = system.Request(target, "POST", address, request.headers, request.body, (), True)
+        headers = request.headers | {"Connection": "close"}
+        outgoing = system.Request(target, "POST", address, headers, request.body, (), True)
         try:
             response = transport.perform(outgoing, limits.DEADLINE_S + 1)
         except TransportError as error:

@@ -11,7 +11,7 @@ import orjson
 
 from midcall.store.log import Entry
 from midcall.store.rehearsals import Afterwards
-from midcall.toolbox.reply import Status, one_line
+from midcall.toolbox.reply import one_line
 
 _MARGIN = 10
 _SOURCES = {"repeat": "a repeat, so nothing ran", "fresh": ""}
@@ -24,6 +24,8 @@ class Heard(NamedTuple):
     ms: float
     size: int
     entry: Entry | None
+    attempts: int
+    """The most times that a stand-in got one and the same request."""
 
 
 class Timeline:
@@ -104,8 +106,9 @@ def _origin(heard: Heard) -> list[str]:
     if heard.entry is None:
         return []
     systems = Counter(each["system"] for each in orjson.loads(heard.entry.requests))
-    noun, to = ("attempt", "at") if Status(heard.entry.status).failed else ("request", "to")
-    asked = [f"{_count(count, noun)} {to} {system}" for system, count in systems.items()]
+    asked = [f"{_count(count, 'request')} to {system}" for system, count in systems.items()]
+    if asked and heard.attempts:
+        asked[-1] += f", {_count(heard.attempts, 'attempt')}{' each' * (systems.total() > 1)}"
     return [_SOURCES.get(heard.entry.source, heard.entry.source), *asked]
 
 

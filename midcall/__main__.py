@@ -1,0 +1,5 @@
+"""`python -m midcall`."""
+
+from midcall.cli import main
+
+main()

@@ -1,0 +1,72 @@
+"""Playing the demo, and saying what to try next."""
+
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlencode
+
+import click
+
+from midcall.console.links import password, sign_in_path
+from midcall.demo.setting import Demo, running
+from midcall.rehearsal import samples
+from midcall.rehearsal.player import play
+from midcall.rehearsal.script import CannotRehearse, load_script
+from midcall.rehearsal.stage import Stage, dialect, over_http
+from midcall.rehearsal.timeline import Timeline
+
+SCRIPT = Path(__file__).with_name("calls.toml")
+
+
+def show(language: str, *, once: bool) -> bool:
+    """True if every reply was as scripted."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda got, _: sys.exit(128 + got if once else 0))
+    script, timeline = load_script(SCRIPT, language), Timeline()
+    platform = dialect(script.platform or "tools")
+    click.secho("Starting a new deployment in a temporary folder…", dim=True)
+    with running(language) as demo:
+        on_redis = demo.deployment.store.facts.get("worker.queue") == "rq"
+        click.echo(
+            f"gunicorn and {'an RQ worker on Redis' if on_redis else 'a worker'} are running. "
+            f"Requests are signed as {platform.title}'s.\n"
+            f"The ERP is a stand-in for Exact Online that takes {script.latency_s['exact']} s "
+            "to answer."
+        )
+        secret, send = demo.deployment.settings.secrets(platform.name)[0], over_http(demo.url)
+        stage = Stage(demo.deployment, platform, secret, send, True, True, {"exact": demo.exact})
+        play(script, stage, timeline)
+        _sum_up(demo, timeline)
+        if timeline.passed and not once:
+            _stay(demo)
+    return timeline.passed
+
+
+def _sum_up(demo: Demo, timeline: Timeline) -> None:
+    cold, warm = (heard.ms for heard in timeline.heard if heard.tool == "last_invoice")
+    click.secho(f"\n{timeline.score}", fg="green" if timeline.passed else "red", bold=True)
+    click.echo(
+        f"The invoice question took {cold:,.0f} ms without prefetch and {warm:,.0f} ms with it.\n"
+        f"Exact got {len(demo.exact.requests)} requests and refused {len(demo.exact.errors)}; "
+        f"tasks filed there: {len(demo.exact.tasks)}."
+    )
+
+
+def _stay(demo: Demo) -> None:
+    demo.exact.latency_s = 0
+    # A bearer token, since a signature would expire before it is pasted.
+    token = demo.deployment.settings.secrets("cartesia")[0]
+    query = urlencode({"call_id": "mine", "number": samples.ORDER, "postcode": samples.POSTCODE})
+    click.echo(
+        f"\nIt is still running. Ask it where an order is, as Cartesia would:\n\n"
+        f"  curl -w '\\n' -H 'Authorization: Bearer {token}' \\\n"
+        f"    '{demo.url}/cartesia/order_status?{query}'\n\n"
+        f"See these calls in the console (password {password(demo.deployment)}):\n\n"
+        f"  {demo.url}{sign_in_path(demo.deployment)}\n\n"
+        f"The deployment is in {demo.home}. Ctrl-C stops and removes it;\n"
+        "`midcall init` makes one to keep."
+    )
+    with suppress(KeyboardInterrupt):
+        demo.server.process.wait()
+        raise CannotRehearse(f"The server stopped:\n{(demo.home / 'serve.log').read_text()}")
