@@ -10,7 +10,7 @@ from midcall.engine.engine import Engine
 from midcall.store.inbox import InboxItems
 
 COLUMNS = ("id", "at", "kind", "phone", "name", "subject", "body", "filed_in")
-LARGEST_ID = 2**63 - 1
+LARGEST = 2**63 - 1  # SQLite takes no larger number.
 
 
 @with_engine
@@ -26,7 +26,7 @@ def _list(engine: Engine, everything: bool, limit: int | None, as_json: bool) ->
 
     rows = [
         item._asdict() | {"at": shown(item.at), "handled_at": shown(item.handled_at)}
-        for item in items.newest(handled=everything, limit=limit or -1)
+        for item in items.newest(handled=everything, limit=min(limit or LARGEST, LARGEST))
     ]
     if as_json:
         echo_json(rows)
@@ -36,7 +36,7 @@ def _list(engine: Engine, everything: bool, limit: int | None, as_json: bool) ->
 
 @click.group(invoke_without_command=True)
 @click.option("--all", "everything", is_flag=True, help="Include what has been handled.")
-@click.option("-n", "limit", type=click.IntRange(1, LARGEST_ID), help="Only the newest so many.")
+@click.option("-n", "limit", type=click.IntRange(1), help="Only the newest so many.")
 @json_option
 def inbox(everything: bool, limit: int | None, as_json: bool) -> None:
     """List the callback requests and tickets that wait for a person, newest first."""
@@ -45,7 +45,7 @@ def inbox(everything: bool, limit: int | None, as_json: bool) -> None:
 
 
 @inbox.command()
-@click.argument("item_id", metavar="ID", type=click.IntRange(1, LARGEST_ID))
+@click.argument("item_id", metavar="ID", type=click.IntRange(1, LARGEST))
 @click.option("--note", default="", help="What was done, for the record.")
 @with_engine
 def done(engine: Engine, item_id: int, note: str) -> None:
