@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 import click
 
@@ -41,7 +41,9 @@ def serve(host: str | None, port: int | None, workers: int | None) -> None:
             f"with the worker {queue if redis or settings.redis_url else 'running jobs itself'}.\n"
             f"Ctrl-C stops; `kill -HUP {os.getpid()}` reloads."
         )
-        with TemporaryDirectory(prefix="midcall-") as scratch:
+        # The path of Redis's socket has to fit in about a hundred bytes.
+        short = None if len(gettempdir()) < 70 else "/tmp"
+        with TemporaryDirectory(prefix="midcall-", dir=short) as scratch:
             Supervisor(listener, Path(scratch), workers).run(redis, lambda: click.echo(banner))
     except (SettingsError, CannotServe) as error:
         raise click.ClickException(str(error)) from None

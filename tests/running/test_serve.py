@@ -1,0 +1,85 @@
+import signal
+import socket
+import sys
+
+import psutil
+import pytest
+
+from midcall.serving.supervisor import redis_server
+from tests.running.processes import alive, midcall, started, until
+
+QUEUE = "SELECT value FROM facts WHERE name = 'worker.queue'"
+GUNICORN = [sys.executable, "-m", "gunicorn", "app:app"]
+
+
+def callback_is_filed(server, count):
+    assert server.ask("request_callback", topic="An invoice")["status"] == "queued"
+    return until(lambda: server.value("SELECT count(*) FROM inbox") == count)
+
+
+@pytest.mark.skipif(not redis_server(), reason="redis-server is not installed")
+def test_dead_processes_are_replaced_and_none_outlives_the_supervisor(home):
+    with started(home, TMPDIR=str(home.parent)) as server:
+        assert until(lambda: server.value(QUEUE)) == "rq"
+        assert callback_is_filed(server, 1)
+        assert not server.child("redis.sock").net_connections("inet")
+
+        for name in ("redis.sock", "queue_worker.py", "gunicorn"):
+            (dead := server.child(name)).kill()
+            until(lambda: server.child(name) not in (None, dead))  # noqa: B023
+        assert callback_is_filed(server, 2)
+
+        until(lambda: server.child("gunicorn").children())
+        family = server.family()
+        server.process.kill()
+        if sys.platform == "linux":
+            until(lambda: not any(map(alive, family)))
+        for process in filter(alive, family):
+            process.terminate()
+
+
+def test_without_redis_it_works_and_a_stop_lets_a_running_write_finish(home):
+    with started(home, PATH=str(home)) as server:
+        assert "running jobs itself" in server.log
+        assert callback_is_filed(server, 1)
+        assert server.ask("gated")["status"] == "unconfirmed"
+        family, worker = server.family(), server.child("queue_worker.py")
+
+        server.process.send_signal(signal.SIGINT)
+        until(lambda: not alive(worker))
+        assert server.process.poll() is None
+        (home / "gate").touch()
+
+        assert server.process.wait(60) == 0
+        assert server.value("SELECT state FROM writes WHERE tool = 'gated'") == "done"
+        assert not any(map(alive, family))
+        assert {path.stat().st_mode & 0o777 for path in home.glob("midcall.db*")} == {0o600}
+
+
+def test_bare_gunicorn_survives_a_reload_into_broken_code(home):
+    with started(home, GUNICORN, MIDCALL_SERVER_PORT="0") as server:
+        assert server.ask("version")["say"] == "Version one."
+        (home / "tools/broken.py").write_text("def")
+        server.process.send_signal(signal.SIGHUP)
+        server.wait_for("The old one keeps serving")
+
+        assert server.ask("version")["say"] == "Version one."
+        assert "SyntaxError" in server.log
+        assert len(psutil.Process(server.process.pid).children()) == 1
+
+
+def test_a_taken_port_is_named(home):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = midcall(home, "serve", f"--port={port}")
+
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"Error: Port {port} is in use.")
+
+
+def test_a_mistake_that_only_the_app_finds_is_named_without_a_traceback(home):
+    result = midcall(home, "serve", "--port=0", MIDCALL_LANGUAGE="xx")
+
+    assert result.returncode == 1
+    assert "Language 'xx' is not one of" in result.stderr
+    assert "Traceback" not in result.stderr and not result.stdout
