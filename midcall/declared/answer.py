@@ -1,0 +1,114 @@
+"""What a system's response means, and how that is said."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from typing import NoReturn
+
+from midcall.declared.fields import Field, Pick, Unworded
+from midcall.declared.mistakes import mistake
+from midcall.declared.sentences import Sentences
+from midcall.declared.templates import Values
+from midcall.settings.declared import DeclaredTool
+from midcall.speech import placeholders
+from midcall.toolbox.call import Call
+from midcall.toolbox.errors import Refused
+from midcall.toolbox.system import RequestFailed, Response
+
+_WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
+
+
+class Answer:
+    def __init__(
+        self,
+        key: str,
+        given: DeclaredTool,
+        fields: dict[str, Field],
+        sentences: Sentences,
+        certain: Collection[str],
+        not_found_statuses: Collection[int],
+    ) -> None:
+        """`certain` names the arguments and context that always have a value."""
+        self._fields = fields
+        names = {*certain, *fields}
+        self._cases = [
+            (
+                Pick(f"{key}.cases.{n}.when", case.when),
+                sentences.add(f"{key}.cases.{n}.say", case.say, names),
+            )
+            for n, case in enumerate(given.cases)
+        ]
+        live = given.kind != "queued"
+        self._say = sentences.add(f"{key}.say", given.say, names) if given.say and live else None
+        self._noes: dict[int, str] = {}
+        self._conditions: list[tuple[Pick, str]] = []
+        for name, statuses in (
+            ("refused", given.refused_statuses),
+            ("not_found", not_found_statuses),
+        ):
+            sentence, when = getattr(given, name), getattr(given, f"{name}_when")
+            if not sentence:
+                if when or f"{name}_statuses" in given.model_fields_set:
+                    raise mistake(f"{key}.{name}", "add the sentence for that case")
+                continue
+            if not (when or statuses):
+                raise mistake(f"{key}.{name}", f"say when, with {name}_when or {name}_statuses")
+            phrase = sentences.add(f"{key}.{name}", sentence, names)
+            self._noes |= dict.fromkeys(statuses, phrase)
+            self._conditions += [(Pick(f"{key}.{name}_when", when), phrase)] if when else []
+
+    @property
+    def statuses(self) -> Collection[int]:
+        """Those that are a business no, and no failure."""
+        return self._noes
+
+    def to_read(self, response: Response, call: Call, values: Values) -> str | None:
+        self._refuse_if_told(response, call, values, "declared.refused")
+        return self._word(response.json(), call, values)
+
+    def to_write(self, response: Response, call: Call, values: Values) -> str | None:
+        if response.status_code < 300 and _WEB_PAGE.match(response.content):
+            # A maintenance or login page says 200 too, and has done nothing.
+            raise RequestFailed("the reply is a web page", response)
+        self._refuse_if_told(response, call, values, "write.failed")
+        return self.confirmation(_json_if_any(response), call, values)
+
+    def confirmation(self, reply: object, call: Call, values: Values) -> str | None:
+        """The write has happened, whether or not its reply can be worded."""
+        with suppress(Unworded):
+            return self._word(reply, call, values)
+        return None
+
+    def _word(self, reply: object, call: Call, values: Values) -> str | None:
+        if self._cases and reply is None:
+            raise Unworded("there is no reply to choose a case by")
+        phrase = next((phrase for when, phrase in self._cases if when(reply)), self._say)
+        return phrase and self._fill(phrase, reply, call, values)
+
+    def _refuse_if_told(self, response: Response, call: Call, values: Values, plain: str) -> None:
+        def refuse(phrase: str) -> NoReturn:
+            try:
+                sentence = self._fill(phrase, _json_if_any(response), call, values)
+            except Unworded:
+                sentence = call.say(plain)
+            raise Refused(sentence)
+
+        if response.status_code in self._noes:
+            refuse(self._noes[response.status_code])
+        for when, phrase in self._conditions:
+            if when(response.json()):
+                refuse(phrase)
+
+    def _fill(self, phrase: str, reply: object, call: Call, values: Values) -> str:
+        wanted = placeholders(call.voice.template(phrase)) & self._fields.keys()
+        picked = {name: self._fields[name].value(reply, call) for name in sorted(wanted)}
+        try:
+            return call.say(phrase, **values, **picked)
+        except (TypeError, ValueError, ArithmeticError):
+            raise Unworded(f"a value cannot be said in the form that {phrase} asks") from None
+
+
+def _json_if_any(response: Response) -> object:
+    with suppress(RequestFailed):
+        return response.json()
+    return None

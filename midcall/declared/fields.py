@@ -1,0 +1,158 @@
+"""Fields of a system's reply, as values that can be said."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from jmespath.functions import Functions
+
+from midcall.declared.mistakes import mistake
+from midcall.declared.sentences import Sentences
+from midcall.declared.templates import written
+from midcall.settings.declared import DeclaredField
+from midcall.speech import EmailAddress, Money, PhoneNumber, Reference, caller_id
+from midcall.toolbox.call import Call
+
+# What careless systems and workflows send for a value that they do not have.
+_NOTHING = ("", "none", "null", "undefined", "nan", "[object object]")
+# JMESPath reads these as the names of fields, so the comparison would quietly be with null.
+_NOT_A_LITERAL = re.compile(r'[=!]=\s*("|(true|false|null)\b)')
+
+
+class Unworded(Exception):
+    """The reply lacks what its sentence needs. The text names the setting, never the value."""
+
+
+class Pick:
+    """A JMESPath expression."""
+
+    def __init__(self, key: str, expression: str) -> None:
+        self.key = key
+        literals = "Write text as 'text', and other values as `true`, `null` or `0`"
+        try:
+            self._compiled = jmespath.compile(expression)
+        except JMESPathError:
+            raise mistake(key, f"{expression!r} is not JMESPath. {literals}") from None
+        if _NOT_A_LITERAL.search(expression):
+            raise mistake(key, f"{expression!r} compares with a field of that name. {literals}")
+        known = Functions.FUNCTION_TABLE.keys()
+        if unknown := set(_functions(self._compiled.parsed)) - known:
+            raise mistake(key, f"JMESPath has no function {min(unknown)}")
+
+    def __call__(self, reply: object) -> Any:
+        try:
+            return self._compiled.search(reply)
+        except (JMESPathError, TypeError):
+            raise Unworded(f"{self.key} does not fit the reply") from None
+
+
+class Field:
+    def __init__(
+        self, key: str, given: DeclaredField, sentences: Sentences, region: str | None
+    ) -> None:
+        self._given = given
+        self._region = region
+        self._pick = Pick(key, given.pick)
+        self._currency = given.currency_pick and Pick(f"{key}.currency_pick", given.currency_pick)
+        if (given.type == "money") != bool(given.currency or given.currency_pick):
+            raise mistake(key, 'type = "money" goes with currency = "EUR" or currency_pick')
+        if given.currency and not re.fullmatch("[A-Z]{3}", given.currency):
+            raise mistake(f"{key}.currency", "use three letters, such as EUR or USD")
+        if given.words and given.type != "text":
+            raise mistake(f"{key}.words", "only text has words; leave type out")
+        self._words = {
+            code.casefold(): sentences.add(f"{key}.words.{code}", sentence, ())
+            for code, sentence in given.words.items()
+        }
+
+    def value(self, reply: object, call: Call) -> object:
+        picked = self._pick(reply)
+        items = picked if isinstance(picked, list) else [picked]
+        if not items or any(
+            item is None or str(item).strip().lower() in _NOTHING for item in items
+        ):
+            raise Unworded(f"the reply has nothing for {self._pick.key}")
+        try:
+            values = [self._convert(item, reply, call) for item in items]
+        except (ValueError, TypeError, LookupError, ArithmeticError):
+            wanted = "one of its words" if self._words else f"of type {self._given.type}"
+            raise Unworded(f"what the reply has for {self._pick.key} is not {wanted}") from None
+        return values if isinstance(picked, list) else values[0]
+
+    def _convert(self, item: object, reply: object, call: Call) -> object:
+        kind = self._given.type
+        if isinstance(item, dict | list) or (isinstance(item, bool) and kind != "text"):
+            raise TypeError
+        text = written(item).strip()
+        if self._words:
+            return call.say(self._words[text.casefold()])
+        converters: dict[str, Callable[[], object]] = {
+            "text": lambda: text if isinstance(item, str) else item,
+            "number": lambda: _number(text),
+            "money": lambda: self._money(text, reply),
+            "day": lambda: _day(text, call.now),
+            "moment": lambda: _moment(text, call.now),
+            "time": lambda: _time(text, call.now),
+            "reference": lambda: Reference(text),
+            "email": lambda: EmailAddress(text),
+            "phone": lambda: _phone(text, self._region),
+        }
+        return converters[kind]()
+
+    def _money(self, text: str, reply: object) -> Money:
+        currency = self._currency(reply) if self._currency else self._given.currency
+        if not re.fullmatch("[A-Za-z]{3}", currency or ""):
+            raise ValueError
+        return Money(_number(text) / (100 if self._given.cents else 1), str(currency).upper())
+
+
+def _number(text: str) -> Decimal:
+    if not (number := Decimal(text)).is_finite():
+        raise ValueError
+    return number
+
+
+def _phone(text: str, region: str | None) -> str:
+    number = caller_id(text, region)
+    return PhoneNumber(number) if number else Reference(text)
+
+
+def _instant(text: str, now: datetime) -> datetime:
+    """ISO 8601, or Unix seconds or milliseconds."""
+    if unix := re.fullmatch(r"(\d{10})(\d{3}|\.\d+)?", text):
+        return datetime.fromtimestamp(int(unix[1]), now.tzinfo)
+    instant = datetime.fromisoformat(text)
+    if instant.year in (1, 1753, 1899, 1900, 9999) or instant.date() == date(1970, 1, 1):
+        raise ValueError  # How databases write "no date".
+    return instant
+
+
+def _moment(text: str, now: datetime) -> datetime:
+    if ":" not in text and not text[:10].rjust(10).isdigit():
+        raise ValueError  # A day alone: midnight would be invented.
+    instant = _instant(text, now)
+    return instant.astimezone(now.tzinfo) if instant.tzinfo else instant.replace(tzinfo=now.tzinfo)
+
+
+def _day(text: str, now: datetime) -> date:
+    instant = _instant(text, now)
+    # Midnight in any zone is how many systems write a day, which no zone should shift.
+    return (instant if instant.time() == time() else _moment(text, now)).date()
+
+
+def _time(text: str, now: datetime) -> time:
+    if re.fullmatch(r"\d\d?:\d\d(:\d\d)?", text):
+        return time.fromisoformat(text if text[2] == ":" else f"0{text}")
+    return _moment(text, now).time()
+
+
+def _functions(node: Any) -> Iterator[str]:
+    if isinstance(node, dict):
+        if node["type"] == "function_expression":
+            yield node["value"]
+        for child in node["children"]:
+            yield from _functions(child)

@@ -1,0 +1,36 @@
+"""A declared tool's sentences, which become phrases of the deployment."""
+
+from collections.abc import Collection
+
+from midcall.declared.mistakes import blame, mistake, suggest
+from midcall.settings.declared import Sentence
+from midcall.settings.model import language_code
+from midcall.speech import placeholders
+from midcall.toolbox.wording import Wording
+
+
+class Sentences:
+    def __init__(self, wording: Wording, language: str) -> None:
+        self._wording = wording
+        self._language = language
+        self.phrases: dict[str, dict[str, str]] = {}
+
+    def add(self, key: str, sentence: Sentence, names: Collection[str], phrase: str = "") -> str:
+        """Check a setting's sentence, which may use `names`, and return its phrase's name."""
+        texts = {language_code(code) or self._language: text for code, text in sentence.items()}
+        if self._language not in texts:
+            raise mistake(key, f"add {self._language}, the language that the others fall back to")
+        for code, text in texts.items():
+            if code not in self._wording.codes:
+                raise mistake(key, f"{code!r} is not one of {', '.join(self._wording.codes)}")
+            if not text:
+                raise mistake(key, "the sentence is empty")
+            with blame(key):
+                unknown = placeholders(text) - set(names)
+            if unknown:
+                raise mistake(
+                    key,
+                    f"{{{min(unknown)}}} has no certain value here. {suggest(min(unknown), names)}",
+                )
+        self.phrases[phrase or key] = texts
+        return phrase or key
