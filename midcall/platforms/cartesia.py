@@ -1,12 +1,16 @@
 """Cartesia's managed agents: flat webhook tools with a bearer token."""
 
+from collections.abc import Iterator
+from functools import partial
 from uuid import uuid4
 
 from midcall.platforms.common.definition import Definition, Target
-from midcall.platforms.common.flat import Flat, with_variables
+from midcall.platforms.common.drift import Change
+from midcall.platforms.common.flat import Flat, with_line
 from midcall.platforms.common.payload import other_party, table, tables, text, transcript, turns_of
 from midcall.platforms.common.platform import Host
 from midcall.platforms.common.proofs import Proof, Token
+from midcall.platforms.common.remote import Library, pages
 from midcall.platforms.common.wire import Door, Incoming, Json, Response, as_text
 from midcall.toolbox.call import Event, EventType
 
@@ -19,15 +23,53 @@ _EVENTS: dict[str | None, list[EventType]] = {
 _VARIABLES = {
     "call_id": "system__conversation_id",
     "caller": "system__caller_id",
+    "called_number": "system__called_number",
     "direction": "system__call_direction",
 }
 _EVENT_PROOF = Token("X-Webhook-Secret")
+
+
+class CartesiaAgent(Library):
+    api_url = "https://api.cartesia.ai"
+    tools_path = "/v1/agents/tools"
+    agent_path = "/v1/agents/{id}"
+    url_at = ("api_schema", "url")
+    shows_secrets = False
+
+    @staticmethod
+    def headers(api_key: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {api_key}", "Cartesia-Version": "2026-08-14"}
+
+    def library(self) -> dict[str, Json]:
+        listed = pages(self.api, self.tools_path, "data", "next_page", "starting_after")
+        return {tool["id"]: tool for tool in listed}
+
+    def attached(self, agent: Json) -> list[str]:
+        return [tool["id"] for tool in tables(agent, "config", "tools") if "id" in tool]
+
+    def attach(self, agent: Json, ids: list[str]) -> None:
+        entries = tables(agent, "config", "tools")
+        kept = [entry for entry in entries if "id" not in entry or entry["id"] in ids]
+        added = [{"id": id} for id in ids if id not in self.attached(agent)]
+        self.update_agent({"config": {"tools": kept + added}})
+
+    def events(self, agent: Json) -> Iterator[Change]:
+        if text(agent, "config", "event_webhook_id"):
+            self.notes.append("The agent already has an event webhook, which is left as it is.")
+        else:
+            webhook = self.export["webhook"]
+            yield Change("+", f"events to {webhook['url']}", [], partial(self._listen, webhook))
+
+    def _listen(self, webhook: Json) -> None:
+        created = self.api.post("/agents/webhooks", json=webhook).json()
+        self.update_agent({"config": {"event_webhook_id": created["id"]}})
 
 
 class Cartesia(Flat):
     name = "cartesia"
     title = "Cartesia"
     proof = Token()
+    remote = CartesiaAgent
 
     def proof_at(self, door: Door) -> Proof:
         return _EVENT_PROOF if door is Door.EVENTS else self.proof
@@ -47,14 +89,9 @@ class Cartesia(Flat):
         return self.tell(request, host, line, types, turns, summary)
 
     def export(self, target: Target) -> Json:
-        return {
-            "tools": [self.define(tool, target) for tool in target.tools],
-            "webhook": {
-                "url": target.url(self.path(Door.EVENTS)),
-                "secret": target.secret,
-                "display_name": "midcall",
-            },
-        }
+        tools = [self.define(tool, target) for tool in target.tools]
+        webhook = {"url": target.url(self.path(Door.EVENTS)), "secret": target.secret}
+        return {"tools": tools, "webhook": webhook | {"display_name": "midcall"}}
 
     def define(self, tool: Definition, target: Target) -> Json:
         token = {"type": "secret", "secret_value": target.secret}
@@ -69,7 +106,7 @@ class Cartesia(Flat):
                 "url": self.tool_url(tool, target),
                 "method": "POST",
                 "authentication": {"mode": "bearer", "token": token},
-                "request_body_schema": with_variables(tool.schema, _VARIABLES),
+                "request_body_schema": with_line(tool.schema, _VARIABLES, target.outbound),
             },
         }
 

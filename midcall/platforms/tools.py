@@ -6,6 +6,7 @@ from typing import get_args
 
 import orjson
 
+from midcall.platforms.common import formats
 from midcall.platforms.common.definition import Target
 from midcall.platforms.common.payload import invocation, tables, text, transcript
 from midcall.platforms.common.platform import Host, Platform
@@ -94,21 +95,15 @@ class Tools(Platform):
             "start_url": target.url(self.path(Door.START)),
             "secret": target.secret,
             "tools": [
-                {
-                    "name": tool.name,
-                    "description": tool.description,
-                    "parameters": tool.schema,
-                    "filler": tool.filler,
-                    "timeout_s": tool.timeout_s,
-                }
+                {**formats.function(tool), "filler": tool.filler, "timeout_s": tool.timeout_s}
                 for tool in target.tools
             ],
         }
 
     def invocation_payload(self, invocation: Invocation) -> Json:
-        line, tool, arguments, _ = invocation[:4]
+        line = invocation.line
         stated = {"call_id": line.call_id, "caller": line.caller, "language": line.language}
-        return {**stated, "tool": tool, "arguments": dict(arguments)}
+        return {**stated, "tool": invocation.tool, "arguments": dict(invocation.arguments)}
 
     def event_payload(self, event: Event) -> Json:
         return {

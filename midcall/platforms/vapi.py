@@ -2,12 +2,14 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import orjson
 from itsdangerous import HMACAlgorithm
 
+from midcall.platforms.common import formats
 from midcall.platforms.common.definition import Definition, Target
+from midcall.platforms.common.drift import Change, joined
 from midcall.platforms.common.payload import (
     dig,
     invocation,
@@ -20,6 +22,7 @@ from midcall.platforms.common.payload import (
 )
 from midcall.platforms.common.platform import Host, Platform
 from midcall.platforms.common.proofs import SHA256, BodyCheck, Signature, Stamp, Token, required
+from midcall.platforms.common.remote import Library
 from midcall.platforms.common.wire import Header, Incoming, Json, Rejected, Response, as_json
 from midcall.toolbox.call import Event, EventType, Invocation, Line
 
@@ -57,10 +60,41 @@ class VapiCredential(Signature):
         return super().seconds(time) / (1000 if len(time) > 11 else 1)
 
 
+class VapiAssistant(Library):
+    api_url = "https://api.vapi.ai"
+    tools_path = "/tool"
+    agent_path = "/assistant/{id}"
+    name_at = ("function", "name")
+    url_at = ("server", "url")
+
+    def library(self) -> dict[str, Json]:
+        listed = self.api.get(self.tools_path, params={"limit": 1000}).json()
+        return {tool["id"]: tool for tool in listed}
+
+    def attached(self, agent: Json) -> list[str]:
+        return dig(agent, "model", "toolIds") or []
+
+    def attach(self, agent: Json, ids: list[str]) -> None:
+        # The model is replaced as a whole, prompt included.
+        self.update_agent({"model": table(agent, "model") | {"toolIds": ids}})
+
+    def beside(self, tool: Json, current: Json) -> Json:
+        own = [each for each in tables(current, "messages") if each.get("type") != "request-start"]
+        return tool | {"messages": [*tool["messages"], *own]}
+
+    def events(self, agent: Json) -> Iterator[Change]:
+        wanted = self.export["assistant"]
+        types = joined(agent.get("serverMessages"), wanted["serverMessages"])
+        if self.may_take_events(text(agent, "server", "url") or text(agent, "serverUrl")):
+            yield from self.amend("events", agent, wanted | {"serverMessages": types})
+
+
 class Vapi(Platform):
     name = "vapi"
     title = "Vapi"
     proof = VapiCredential()
+    remote = VapiAssistant
+    says_filler = True
 
     def respond(self, request: Incoming, host: Host) -> Response:
         message = table(request.payload, "message")
@@ -114,16 +148,15 @@ class Vapi(Platform):
             "assistant": {
                 # Without a plan, an event that we could not store would never come again.
                 "server": self._server(target, 10, retries=5),
-                "serverMessages": ["status-update", "end-of-call-report"],
+                "serverMessages": ["tool-calls", "status-update", "end-of-call-report"],
             },
         }
 
     def define(self, tool: Definition, target: Target) -> Json:
-        function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
         return {
             "type": "function",
             "async": False,
-            "function": function,
+            "function": formats.function(tool),
             "server": self._server(target, tool.timeout_s, retries=0),
             "messages": [{"type": "request-start", "content": tool.filler}],
         }

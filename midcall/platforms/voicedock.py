@@ -1,8 +1,12 @@
 """VoiceDock, also known as HMS Sovereign. One signed address takes every message."""
 
+from collections.abc import Iterator
+
 import orjson
 
+from midcall.platforms.common import formats
 from midcall.platforms.common.definition import Definition, Target
+from midcall.platforms.common.drift import Change, joined
 from midcall.platforms.common.payload import (
     dig,
     invocation,
@@ -15,6 +19,7 @@ from midcall.platforms.common.payload import (
 )
 from midcall.platforms.common.platform import Host, Platform
 from midcall.platforms.common.proofs import Signature, Stamp, required
+from midcall.platforms.common.remote import CannotPush, Remote
 from midcall.platforms.common.wire import Door, Header, Incoming, Json, Rejected, Response, as_json
 from midcall.toolbox.call import Event, EventType, Invocation, Line
 
@@ -38,10 +43,42 @@ class VoiceDockSignature(Signature):
         }
 
 
+class VoiceDockAssistant(Remote):
+    api_url = "https://api.hmsovereign.com/api/v1"
+    agent_path = "/assistants/{id}"
+
+    def name_of(self, tool: Json) -> str | None:
+        return text(tool, "name") or text(tool, "function", "name")
+
+    def url_of(self, tool: Json) -> str | None:
+        return text(tool, "url") or text(tool, "server", "url")
+
+    def changes(self) -> Iterator[Change]:
+        agent = table(self.read_agent(), "assistant")
+        config, tools = table(agent, "llm_config"), self.export["llm_config"]["tools"]
+        if not config:
+            raise CannotPush("the assistant has no llm_config yet; choose its model first")
+        if self.may_take_events(text(agent, "webhook_url")):
+            hook = {key: self.export[key] for key in ("webhook_url", "webhook_secret")}
+            types = joined(agent.get("webhook_events"), _MESSAGES)
+            yield from self.amend("events", agent, hook | {"webhook_events": types})
+        else:
+            # The assistant's secret belongs to that other address, so our tools bring their own.
+            server = {"url": self.export["webhook_url"], "secret": self.target.secret}
+            tools = [tool | {"server": server} for tool in tools]
+        # The configuration is replaced as a whole, prompt and model included.
+        yield from self.inline(
+            tables(config, "tools"),
+            tools,
+            lambda merged: self.update_agent({"llm_config": config | {"tools": merged}}),
+        )
+
+
 class VoiceDock(Platform):
     name = "voicedock"
     title = "VoiceDock"
     proof = VoiceDockSignature()
+    remote = VoiceDockAssistant
     # It waits ten seconds for a tool, and has no setting for that.
     ceiling_s = 9
 
@@ -95,9 +132,7 @@ class VoiceDock(Platform):
 
     def define(self, tool: Definition, target: Target) -> Json:
         return {
-            "name": tool.name,
-            "description": tool.description,
-            "parameters": tool.schema,
+            **formats.function(tool),
             "url": target.url(self.path()),
             "async": False,
             "message": tool.filler,

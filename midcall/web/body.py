@@ -4,7 +4,7 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
 from midcall import limits
 from midcall.platforms.common.wire import Rejected
@@ -80,7 +80,10 @@ class Body:
             raise Rejected(400, "the body stalled or was cut short")
         return body
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         if self._is_large:
             _large.release()
 

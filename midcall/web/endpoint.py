@@ -11,7 +11,8 @@ from midcall.engine.engine import Engine
 from midcall.platforms import Platform
 from midcall.platforms.common.flat import Flat
 from midcall.platforms.common.payload import parse
-from midcall.platforms.common.wire import Door, Incoming, Rejected, Response, as_json, as_text
+from midcall.platforms.common.platform import Host
+from midcall.platforms.common.wire import Door, Incoming, Rejected, Response, as_text
 from midcall.settings import SettingsError
 from midcall.toolbox.tool import Kind
 from midcall.web.arrival import arrival
@@ -36,24 +37,28 @@ class Endpoint:
         except ValueError as error:
             raise SettingsError(f"MIDCALL_{platform.name.upper()}_SECRET: {error}.") from None
 
-    def view(self, _tool: str = "", /, **path_values: str) -> flask.Response:
+    def view(self, tool: str = "", /, **path_values: str) -> flask.Response:
         try:
-            response = self.serve(flask.request.environ, _tool, path_values)
+            response, statuses = self.serve(flask.request.environ, tool, path_values)
         except Rejected as rejected:
             self._rejections.note(rejected.reason)
-            response = as_json({"error": rejected.reason}, rejected.status)
+            response, statuses = self._platform.refusal(rejected), ""
         answer = flask.Response(response.body, response.status, content_type=response.content_type)
-        if response.status == 405:
+        if statuses:
+            answer.headers.add("Midcall-Status", statuses)
+        elif response.status == 405:
             answer.allow.add("POST")
         return answer
 
-    def serve(self, environ: Environ, tool: str, path_values: Mapping[str, str]) -> Response:
+    def serve(
+        self, environ: Environ, tool: str, path_values: Mapping[str, str]
+    ) -> tuple[Response, str]:
+        """The response, and the status of each reply in it."""
         arrived = arrival(environ.get("gunicorn.socket"))
         header = partial(_header, environ)
         is_signed = self._proof.admit(header, self._keys, self._now())
         large = self._platform.takes_events(self._door, header)
-        reader = Body(environ, limits.EVENT_BYTES if large else limits.BODY_BYTES)
-        try:
+        with Body(environ, limits.EVENT_BYTES if large else limits.BODY_BYTES) as reader:
             body = reader.read()
             if not is_signed(body):
                 raise Rejected(401, "the signature does not match; check the secret")
@@ -63,15 +68,14 @@ class Endpoint:
             payload = parse(body) if posted and (body or not tool) else {**query, **path_values}
             request = Incoming(self._door, header, query, payload, tool)
             visit = Visit(self._engine, self._platform, arrived, payload, len(body))
-            return self._platform.respond(request, visit) if posted else self._get(request, visit)
-        finally:
-            reader.close()
+            respond = self._platform.respond if posted else self._get
+            return respond(request, visit), visit.statuses
 
-    def _get(self, request: Incoming, visit: Visit) -> Response:
-        tool = visit.tools.get(request.tool)
+    def _get(self, request: Incoming, host: Host) -> Response:
+        tool = host.tools.get(request.tool)
         if not isinstance(self._platform, Flat) or (tool and tool.kind is not Kind.READ):
             raise Rejected(405, "only a read answers GET")
-        return as_text(self._platform.ask(request, visit))
+        return as_text(self._platform.ask(request, host))
 
 
 def _header(environ: Environ, name: str) -> str:

@@ -28,6 +28,7 @@ class Visit:
     arrival: Arrival
     payload: Json
     size: int
+    statuses: str = ""
 
     @property
     def tools(self) -> Mapping[str, Tool]:
@@ -42,7 +43,9 @@ class Visit:
             raise too_large(limits.BODY_BYTES)
         if self.arrival.abandoned:  # The caller has been told that it failed.
             raise Rejected(408, "the platform gave up while the request waited for a thread")
-        return self.engine.answer(invocations, self.arrival.at, self.platform.ceiling_s)
+        replies = self.engine.answer(invocations, self.arrival.at, self.platform.ceiling_s)
+        self.statuses = ", ".join([reply.status for reply in replies])
+        return replies
 
     def receive(self, line: Line, events: Sequence[Event]) -> None:
         self._store(events)

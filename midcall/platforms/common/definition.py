@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from midcall.toolbox.schema import Schema
-from midcall.toolbox.tool import Kind, Tool
+from midcall.toolbox.tool import Tool
 from midcall.toolbox.wording import Voice
 
 # The platform must still be listening when a reply leaves at its deadline.
@@ -19,8 +19,6 @@ class Definition:
     schema: Schema
     filler: str
     timeout_s: int
-    reads: bool
-    path: str | None
 
     @classmethod
     def of(cls, tool: Tool, voice: Voice) -> "Definition":
@@ -30,8 +28,6 @@ class Definition:
             tool.schema(),
             voice.template(tool.filler),
             math.ceil(tool.deadline_s) + _MARGIN_S,
-            tool.kind is Kind.READ,
-            tool.path,
         )
 
 
@@ -45,6 +41,8 @@ class Target:
     """The real one, or a placeholder that names its variable."""
     language: str | None = None
     """Set when this agent speaks another language than the deployment's."""
+    outbound: bool = False
+    """This agent places calls, for platforms that do not say so themselves."""
 
     def url(self, path: str) -> str:
         return self.base_url + with_language(path, self.language)

@@ -1,6 +1,5 @@
 """Platforms whose tool request is only the declared fields, so that the URL names the tool."""
 
-from abc import abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -9,7 +8,7 @@ import orjson
 from midcall.platforms.common.definition import Definition, Target
 from midcall.platforms.common.payload import other_party
 from midcall.platforms.common.platform import Host, Platform
-from midcall.platforms.common.wire import Door, Incoming, Json, Response, as_json
+from midcall.platforms.common.wire import ACKNOWLEDGED, Door, Incoming, Json, Response, as_json
 from midcall.toolbox.call import Invocation, Line
 from midcall.toolbox.schema import Schema
 
@@ -20,9 +19,9 @@ DEFAULT_LANGUAGE = "default"
 class Flat(Platform):
     doors: ClassVar[tuple[Door, ...]] = (Door.TOOL, Door.EVENTS)
 
-    @abstractmethod
     def report(self, request: Incoming, host: Host) -> Response:
         """Respond at any door but the tools'."""
+        return ACKNOWLEDGED
 
     def respond(self, request: Incoming, host: Host) -> Response:
         if request.door is not Door.TOOL:
@@ -36,7 +35,7 @@ class Flat(Platform):
 
     def line_of(self, request: Incoming) -> Line:
         field = request.payload.get
-        caller = other_party(field("direction"), field("caller"), None)
+        caller = other_party(field("direction"), field("caller"), field("called_number"))
         return self.line(request, field("call_id"), caller, field("language"))
 
     def render(self, sentence: str) -> Response:
@@ -50,18 +49,20 @@ class Flat(Platform):
 
     def invocation_payload(self, invocation: Invocation) -> Json:
         line = invocation.line
-        stated = {"call_id": line.call_id, "caller": line.caller, "direction": "inbound"}
-        return {**invocation.arguments, **stated, "language": DEFAULT_LANGUAGE}
+        stated = {"call_id": line.call_id or "", "caller": line.caller or ""}
+        return {**invocation.arguments, **constants(), **stated}
 
     def sentence(self, body: bytes) -> str:
         return str(orjson.loads(body)["say"])
 
 
-def with_variables(schema: Schema, variables: Mapping[str, str]) -> Schema:
-    """A body schema in which the platform fills every field of the line, so the model cannot."""
-    fields = {
-        "direction": {"type": "string", "constant_value": "inbound"},
-        "language": {"type": "string", "constant_value": DEFAULT_LANGUAGE},
-    }
-    fields |= {name: {"type": "string", "dynamic_variable": v} for name, v in variables.items()}
+def constants(outbound: bool = False) -> dict[str, str]:
+    """For the fields that a platform has no variable for. Left open, a model could fill them."""
+    return {"direction": "outbound" if outbound else "inbound", "language": DEFAULT_LANGUAGE}
+
+
+def with_line(schema: Schema, variables: Mapping[str, str], outbound: bool) -> Schema:
+    """A body schema in which the platform fills every field of the line."""
+    fields = {n: {"type": "string", "constant_value": v} for n, v in constants(outbound).items()}
+    fields |= {n: {"type": "string", "dynamic_variable": v} for n, v in variables.items()}
     return {**schema, "properties": schema["properties"] | fields}

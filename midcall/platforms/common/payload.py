@@ -1,6 +1,5 @@
 """Reading JSON of any shape. What is absent, or of another type, is empty."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
 import orjson
@@ -79,8 +78,11 @@ def invocation(line: Line, tool: object, arguments: object, id: object = None) -
             arguments = orjson.loads(arguments.strip() or "{}")
         except orjson.JSONDecodeError:
             arguments = False
-    given = arguments if isinstance(arguments, Mapping) else {}
-    return Invocation(line, text(tool) or "", given, identifier(id))
+    name = text(tool) or ""
+    if isinstance(arguments, dict):
+        return Invocation(line, name, arguments, identifier(id))
+    # Some encoders write an empty object as [].
+    return Invocation(line, name, {}, identifier(id), unreadable=arguments not in (None, []))
 
 
 def tool_calls(items: object) -> list[Json]:

@@ -11,14 +11,17 @@ from midcall import limits
 from midcall.platforms.common.definition import Target, with_language
 from midcall.platforms.common.payload import identifier, variable
 from midcall.platforms.common.proofs import Proof, Secret
+from midcall.platforms.common.remote import Remote
 from midcall.platforms.common.wire import (
     ACKNOWLEDGED,
     Door,
     Header,
     Incoming,
     Json,
+    Rejected,
     Request,
     Response,
+    as_json,
 )
 from midcall.toolbox.call import Event, EventType, Invocation, Line, Turn
 from midcall.toolbox.reply import Reply
@@ -52,6 +55,10 @@ class Platform(ABC):
     doors: ClassVar[Sequence[Door]] = (Door.TOOL,)
     ceiling_s: ClassVar[float] = limits.DEADLINE_S
     """The longest that a reply may take, where the platform's timeout cannot be set."""
+    remote: ClassVar[type[Remote] | None] = None
+    """Its agents, through the vendor's API, if `push` can update them."""
+    says_filler: ClassVar[bool] = False
+    """Whether it speaks a tool's filler line itself. If not, the prompt must ask for it."""
 
     # Serving.
 
@@ -60,6 +67,9 @@ class Platform(ABC):
 
     def proof_at(self, door: Door) -> Proof:
         return self.proof
+
+    def refusal(self, rejected: Rejected) -> Response:
+        return as_json({"error": rejected.reason}, rejected.status)
 
     def takes_events(self, door: Door, header: Header) -> bool:
         """Whether a request that has not been read yet may be an event, and so may be large."""
@@ -107,7 +117,9 @@ class Platform(ABC):
         invocation = invocation._replace(id=invocation.id or uuid4().hex)
         path = with_language(self.path(Door.TOOL, invocation.tool), invocation.line.language)
         body = orjson.dumps(self.invocation_payload(invocation))
-        return _signed(self.proof_at(Door.TOOL), path, body, secret, now, invocation.id)
+        request = _signed(self.proof_at(Door.TOOL), path, body, secret, now, invocation.id)
+        request.headers.update(self.line_headers(invocation.line))
+        return request
 
     def compose_event(self, event: Event, secret: str, now: float) -> Request | None:
         """The request in which it would report an event; None if it never does."""
@@ -116,14 +128,17 @@ class Platform(ABC):
         door = self.door_of(event)
         return _signed(self.proof_at(door), self.path(door), orjson.dumps(payload), secret, now)
 
+    def line_headers(self, line: Line) -> dict[str, str]:
+        return {}
+
     def door_of(self, event: Event) -> Door:
         return Door.EVENTS if Door.EVENTS in self.doors else Door.TOOL
 
     @abstractmethod
     def invocation_payload(self, invocation: Invocation) -> Json: ...
 
-    @abstractmethod
-    def event_payload(self, event: Event) -> Json | None: ...
+    def event_payload(self, event: Event) -> Json | None:
+        return None
 
     @abstractmethod
     def sentence(self, body: bytes) -> str:

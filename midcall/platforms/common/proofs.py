@@ -125,7 +125,11 @@ class Signature(Proof):
 
         def check(body: bytes) -> bool:
             message = self.message(stamp, body)
-            return any(self.matches(key, message, each) for key in keys for each in signatures)
+            for key in keys:
+                for signature in signatures:
+                    if self.matches(key, message, signature):
+                        return True
+            return False
 
         return check
 
@@ -138,9 +142,10 @@ class Signature(Proof):
             age_s = now - self.seconds(time)
         except ValueError:
             raise Rejected(401, "the timestamp is malformed") from None
-        if abs(age_s) > self.window_s:
-            side = "old" if age_s > 0 else "ahead"
-            raise Rejected(401, f"the timestamp is over {self.window_s} s {side}; check the clock")
+        if age_s > self.window_s:
+            raise Rejected(401, f"the timestamp is over {self.window_s} s old; check the clock")
+        if -age_s > WINDOW_S:
+            raise Rejected(401, f"the timestamp is over {WINDOW_S} s ahead; check the clock")
 
 
 def required(header: Header, name: str) -> str:

@@ -1,0 +1,70 @@
+"""Comparing what a platform holds with what we would give it. Fields of its own do not count."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from midcall.platforms.common.wire import Json
+
+# Left behind on an argument, each of these would change who fills it, or with what.
+_BINDINGS = ("enum", "dynamic_variable", "constant_value")
+
+
+class Change(NamedTuple):
+    sign: Literal["+", "~", "-"]
+    what: str
+    details: list[str]
+    apply: Callable[[], object] | None = None
+    """None if a later change of the same plan sends it along."""
+
+
+@dataclass(frozen=True)
+class Drift:
+    secret: str
+    shows_secrets: bool
+
+    def lines(self, current: Any, wanted: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+        """One for each value that differs. No line holds a secret, be it the old or the new."""
+        where = ".".join(path)
+        if wanted == self.secret:
+            if current != wanted and self._is_readable(current):
+                yield f"{where}: {'another secret' if current else 'nothing'} -> our secret"
+        elif isinstance(wanted, dict):
+            current = current if isinstance(current, dict) else {}
+            for key in [*wanted, *_left_behind(current, wanted, path)]:
+                yield from self.lines(current.get(key), wanted.get(key), (*path, key))
+        elif isinstance(wanted, list) and isinstance(current, list) and len(current) == len(wanted):
+            for index, pair in enumerate(zip(current, wanted, strict=True)):
+                yield from self.lines(*pair, (*path, str(index)))
+        elif current != wanted and (current or wanted):  # APIs leave out what is false or empty.
+            yield f"{where}: {_shown(current)} -> {_shown(wanted)}"
+
+    def merged(self, current: Any, wanted: Any) -> Any:
+        """Ours laid over theirs. An argument list is ours alone."""
+        if wanted == self.secret and isinstance(current, dict):
+            return current  # A reference to a secret that the platform keeps.
+        if not (isinstance(current, dict) and isinstance(wanted, dict)):
+            return wanted
+        return current | {
+            key: value if key == "properties" else self.merged(current.get(key), value)
+            for key, value in wanted.items()
+        }
+
+    def _is_readable(self, secret: object) -> bool:
+        masked = isinstance(secret, dict) or "**" in str(secret)
+        return self.shows_secrets and not masked
+
+
+def joined(current: list[str] | None, wanted: list[str]) -> list[str]:
+    return list(dict.fromkeys([*(current or ()), *wanted]))
+
+
+def _left_behind(current: Json, wanted: Json, path: tuple[str, ...]) -> list[str]:
+    is_argument_list = path[-1:] == ("properties",)
+    return [key for key in current if key not in wanted and (is_argument_list or key in _BINDINGS)]
+
+
+def _shown(value: object) -> str:
+    return "nothing" if value is None else orjson.dumps(value).decode()
