@@ -8,13 +8,24 @@ from typing import Literal
 from midcall.speech import Money, Reference
 from midcall.toolbox.call import Customer, Provided
 
+State = Literal[
+    "open",
+    "partly_paid",
+    "collecting",  # A direct debit is under way, so the customer must not pay as well.
+    "paid",
+    "credited",
+    "settled",  # Nothing is left to pay, but it is not known to have been paid in full.
+    "credit_note",
+    "unknown",
+]
+
 
 @dataclass(frozen=True)
 class Invoice:
     number: Reference
     issued: date
     total: Money
-    state: Literal["paid", "partly_paid", "open", "credited", "credit_note", "unknown"]
+    state: State
     due: date | None = None
     paid_on: date | None = None
     outstanding: Money | None = None

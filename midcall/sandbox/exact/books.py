@@ -73,7 +73,8 @@ class Books:
         **fields: Any,
     ) -> Row:
         row = {"Account": customer["ID"], "AccountName": customer["Name"], "FullName": name}
-        return self.insert("Contacts", row | {"Phone": phone, "Mobile": mobile} | fields)
+        reach = {"Phone": phone, "Mobile": mobile, "Country": customer["Country"]}
+        return self.insert("Contacts", row | reach | fields)
 
     def add_invoice(
         self,
@@ -186,7 +187,7 @@ class Books:
     def sample(self) -> Self:
         """Seed the demo's two customers, 1001 and 1002."""
         today = self.today
-        year = today.year if today > date(today.year, 8, 4) else today.year - 1
+        year = today.year if today > date(today.year, 8, 6) else today.year - 1
         first = self.add_customer(1001, "Bakkerij Smit", phone="06 - 55501234", postcode="1012 AB")
         self.add_invoice(first, 20260377, 90.75, on=date(year, 6, 16))
         self.add_invoice(first, 20260412, 242, on=date(year, 7, 21), paid_on=date(year, 8, 4))

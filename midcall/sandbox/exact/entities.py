@@ -57,7 +57,7 @@ CONTACTS = _guarded(
     "Contacts",
     "ID Account BusinessPhone BusinessMobile",
     (UUID, "ID Account"),
-    (str, "AccountName FullName Email Phone Mobile BusinessPhone BusinessMobile"),
+    (str, "AccountName FullName Email Phone Mobile BusinessPhone BusinessMobile Country"),
     (datetime, "EndDate"),
 )
 SALES_INVOICES = _guarded(
