@@ -100,6 +100,10 @@ class Pusher:
             return self._deployment.errand(work)
         except CannotPush as error:
             raise click.ClickException(self.masked(f"Nothing was sent: {error}.")) from None
+        except (KeyError, TypeError, AttributeError):
+            raise click.ClickException(
+                "The API answered in a form that midcall does not know. Use `midcall export`."
+            ) from None
         except RequestFailed as error:
             raise click.ClickException(self._explain(error)) from None
 

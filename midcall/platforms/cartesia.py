@@ -115,12 +115,13 @@ class Cartesia(Flat):
         payload: Json = {"type": type, "call_id": event.call_id, "webhook_request_id": uuid4().hex}
         if event.type == "call.analysed":
             return payload | {"analysis": {"summary": event.summary}}
+        times = {"start_timestamp": 0, "end_timestamp": 0}
         call = {
             "id": event.call_id,
             "agent_id": "rehearsal",
             "status": "started" if event.type == "call.started" else "completed",
             "telephony_params": {"from": event.caller or "", "to": "", "direction": "inbound"},
-            "transcript": turns_of(event.transcript, "text"),
+            "transcript": [turn | times for turn in turns_of(event.transcript, "text")],
         }
         return payload | {"call": call}
 

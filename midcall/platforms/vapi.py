@@ -32,6 +32,8 @@ _STATUSES: dict[str | None, list[EventType]] = {
     "in-progress": ["call.started"],
     "ended": ["call.ended"],
 }
+# Without a plan nothing is retried: right for tools, but an event that we could not store is lost.
+_EVENT_RETRIES = {"type": "exponential", "maxRetries": 5, "baseDelaySeconds": 1}
 _BEARER, _PLAIN = Token(), Token("X-Vapi-Secret")
 _ALGORITHMS = {20: HMACAlgorithm(hashlib.sha1), 32: SHA256, 64: HMACAlgorithm(hashlib.sha512)}
 
@@ -79,6 +81,8 @@ class VapiAssistant(Library):
         self.update_agent({"model": table(agent, "model") | {"toolIds": ids}})
 
     def beside(self, tool: Json, current: Json) -> Json:
+        if dig(current, "server", "backoffPlan"):
+            tool = tool | {"server": tool["server"] | {"backoffPlan": {"maxRetries": 0}}}
         own = [each for each in tables(current, "messages") if each.get("type") != "request-start"]
         return tool | {"messages": [*tool["messages"], *own]}
 
@@ -146,8 +150,7 @@ class Vapi(Platform):
         return {
             "tools": [self.define(tool, target) for tool in target.tools],
             "assistant": {
-                # Without a plan, an event that we could not store would never come again.
-                "server": self._server(target, 10, retries=5),
+                "server": self._server(target, 10) | {"backoffPlan": _EVENT_RETRIES},
                 "serverMessages": ["tool-calls", "status-update", "end-of-call-report"],
             },
         }
@@ -157,16 +160,15 @@ class Vapi(Platform):
             "type": "function",
             "async": False,
             "function": formats.function(tool),
-            "server": self._server(target, tool.timeout_s, retries=0),
+            "server": self._server(target, tool.timeout_s),
             "messages": [{"type": "request-start", "content": tool.filler}],
         }
 
-    def _server(self, target: Target, timeout_s: int, retries: int) -> Json:
+    def _server(self, target: Target, timeout_s: int) -> Json:
         return {
             "url": target.url(self.path()),
             "timeoutSeconds": timeout_s,
             "headers": {_PLAIN.name: target.secret},
-            "backoffPlan": {"type": "exponential", "maxRetries": retries, "baseDelaySeconds": 1},
         }
 
     def invocation_payload(self, invocation: Invocation) -> Json:

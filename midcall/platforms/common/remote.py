@@ -129,7 +129,7 @@ class Library(Remote):
         yield from ()
 
     def beside(self, tool: Json, current: Json) -> Json:
-        """Our definition, with what the user added inside one of its lists."""
+        """Our definition, where it depends on what the user has added."""
         return tool
 
     def update_tool(self, id: str, fields: Json) -> None:
