@@ -33,7 +33,7 @@ def attention(database: Database) -> dict[str, int]:
         SELECT kind, count(*) FROM inbox INDEXED BY inbox_open
         WHERE handled_at IS NULL GROUP BY 1"""
     )
-    return {kind: count for kind, count in rows}
+    return {row[0]: row[1] for row in rows}
 
 
 def rejections(database: Database, since: float) -> list[Rejection]:

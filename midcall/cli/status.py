@@ -1,0 +1,84 @@
+"""`status`: how the deployment is doing right now."""
+
+from dataclasses import asdict
+
+import click
+
+from midcall.cli.context import with_engine
+from midcall.cli.output import echo_json, echo_table, json_option, printable
+from midcall.engine.engine import Engine
+from midcall.record import plain, totals, views
+from midcall.record.status import Snapshot, SystemStatus, snapshot
+from midcall.record.times import counted, duration, latency
+from midcall.record.totals import Tally
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Exit with 1 if there is a problem.")
+@json_option
+@with_engine
+def status(engine: Engine, check: bool, as_json: bool) -> None:
+    """Show the worker, the queue, each system, and what needs a person."""
+    now = snapshot(engine.deployment)
+    day = totals.last_hours(engine.deployment, 24).everything.whole
+    problems = [problem.text for problem in plain.problems(now)]
+    if as_json:
+        echo_json(
+            asdict(now)
+            | {
+                "at": views.stamp(now.at, engine.deployment.settings.timezone),
+                "rejections": [each._asdict() for each in now.rejections],
+                "last_24_hours": {"calls": day.calls} | views.of_tally(day),
+                "problems": problems,
+            }
+        )
+    else:
+        _print(now, day, problems)
+    if check and problems:
+        raise click.exceptions.Exit(1)
+
+
+def _print(now: Snapshot, day: Tally, problems: list[str]) -> None:
+    waiting = f", the oldest due for {duration(now.queue_age_s)}" if now.queue_age_s else ""
+    people = ", ".join(f"{number} {kind}" for kind, number in now.attention.items())
+    lines = [
+        ("Worker", _worker(now)),
+        ("Queue", f"{counted(now.queued, 'write')}{waiting}"),
+        ("Needs a person", people or "nothing"),
+        ("Last 24 hours", headline(day)),
+        *(("Rejected", f"{r.requests} from {r.platform}: {r.reason}") for r in now.rejections),
+        *(("Problem", problem) for problem in problems),
+    ]
+    click.echo("\n".join(printable(f"{name:<15} {text}") for name, text in lines))
+    if now.systems:
+        click.echo()
+        echo_table(map(_system, now.systems), ("system", "breaker", "errors_this_hour"), "")
+
+
+def headline(tally: Tally) -> str:
+    text = f"{counted(tally.calls, 'call')}, {counted(tally.invocations, 'invocation')}"
+    if not tally.invocations:
+        return text
+    half, most = latency(tally.percentile_ms(50)), latency(tally.percentile_ms(95))
+    return f"{text}, {tally.failures:,} failed; median {half}, p95 {most}"
+
+
+def _worker(now: Snapshot) -> str:
+    if now.heartbeat_age_s is None:
+        return "has never run"
+    if now.worker_silent:
+        return f"silent for {duration(now.heartbeat_age_s)}"
+    how = "on RQ" if now.queue == "rq" else "without Redis"
+    return f"running {how}, last heard {duration(now.heartbeat_age_s)} ago"
+
+
+def _system(system: SystemStatus) -> dict[str, object]:
+    allowed = system.errors_allowed
+    return {
+        "system": system.name,
+        "breaker": "closed" if system.down_since is None else "open",
+        "errors_this_hour": f"{system.errors} of {allowed}" if allowed else "no budget set",
+    }
+
+
+COMMANDS = [status]

@@ -1,0 +1,112 @@
+"""`writes`: what callers asked to change, and settling what midcall cannot."""
+
+from typing import Literal, get_args
+
+import click
+
+from midcall.cli.calls import limit
+from midcall.cli.context import operator, with_engine
+from midcall.cli.lines import change_lines, clock, pairs, request_lines, short
+from midcall.cli.output import echo_json, echo_table, json_option, printable
+from midcall.engine.engine import Engine
+from midcall.record import views
+from midcall.record.status import snapshot
+from midcall.record.timeline import change
+from midcall.store.records import Records
+from midcall.store.search import LAST_ID
+from midcall.store.writes import State
+
+COLUMNS = ("id", "time", "call", "caller", "tool", "state", "needs_a_person", "arguments")
+
+write_id = click.argument("write_id", type=click.IntRange(1, LAST_ID), metavar="ID")
+
+
+@click.group()
+def writes() -> None:
+    """See what became of writes, and settle those that need a person."""
+
+
+@writes.command("list")
+@click.option(
+    "--state",
+    type=click.Choice([*get_args(State), "attention"], case_sensitive=False),
+    help="attention is those that need a person.",
+)
+@limit(0, "How many to show. Default: 50, or all if they are in a state other than done.")
+@json_option
+@with_engine
+def list_(engine: Engine, state: str | None, most: int, as_json: bool) -> None:
+    """List writes, newest first."""
+    zone = engine.deployment.settings.timezone
+    # Someone clearing up after an outage must not be shown only part of it.
+    most = most or (50 if state in (None, "done") else LAST_ID)
+    found = Records(engine.deployment.store.database).writes(state or "all", most)
+    if as_json:
+        echo_json([views.of_write(write, zone) for write in found])
+        return
+    rows = [
+        views.of_write(write, zone)
+        | {
+            "time": clock(write.created_at, zone),
+            "call": write.call_id,
+            "needs_a_person": write.attention,
+            "arguments": short(pairs(write.arguments)),
+        }
+        for write in found
+    ]
+    echo_table(rows, COLUMNS, "Nothing matches." if state else "No writes yet.")
+
+
+@writes.command()
+@write_id
+@json_option
+@with_engine
+def show(engine: Engine, write_id: int, as_json: bool) -> None:
+    """Show one write: what was asked, what happened, and who did what about it."""
+    deployment, zone = engine.deployment, engine.deployment.settings.timezone
+    write = deployment.store.ledger.get(write_id)
+    if write is None:
+        raise click.ClickException(f"There is no write {write_id}.")
+    view = views.of_change(change(deployment, write), zone)
+    if as_json:
+        echo_json(view)
+        return
+    facts = {
+        "tool": f"{write.tool} ({write.kind})",
+        "arguments": pairs(write.arguments),
+        "asked": clock(write.created_at, zone),
+        "call": f"{write.call_id} on {write.platform}",
+        **{name: view[name] for name in ("caller", "key", "attempts", "told", "result")},
+    }
+    lines = [f"{name:<11} {value}" for name, value in facts.items() if value]
+    lines += [*request_lines(write.requests), *change_lines(change(deployment, write), zone)]
+    click.echo("\n".join(map(printable, lines)))
+
+
+@writes.command()
+@write_id
+@with_engine
+def retry(engine: Engine, write_id: int) -> None:
+    """Queue a failed or unknown write again.
+
+    First make sure that an unknown one did not happen, or it happens twice.
+    """
+    engine.deployment.store.ledger.retry(write_id, operator())
+    waits = " It waits until a worker runs." if snapshot(engine.deployment).worker_silent else ""
+    click.echo(f"Write {write_id} is queued again.{waits}")
+
+
+@writes.command()
+@write_id
+@click.argument("state", type=click.Choice(["done", "failed"], False), required=False)
+@click.option("--note", default="", help="What you found or did, for the record.")
+@with_engine
+def resolve(
+    engine: Engine, write_id: int, state: Literal["done", "failed"] | None, note: str
+) -> None:
+    """Mark a write as dealt with. For an unknown one, say whether it is done or failed."""
+    engine.deployment.store.ledger.resolve(write_id, state, operator(), note)
+    click.echo(f"Write {write_id} is resolved{f' as {state}' if state else ''}.")
+
+
+COMMANDS = [writes]

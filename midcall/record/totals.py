@@ -1,0 +1,115 @@
+"""How many, how fast and how often wrong: by tool, and over time."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import accumulate
+
+from midcall.engine.deployment import Deployment
+from midcall.record.times import day_of, hour_of
+from midcall.store import totals
+from midcall.store.search import FAILURES
+from midcall.store.totals import BUCKETS_MS, Period, Total
+
+
+@dataclass
+class Tally:
+    calls: int = 0
+    """Calls in which a tool was used, each counted at its first invocation."""
+    statuses: Counter[str] = field(default_factory=Counter)
+    buckets: list[int] = field(default_factory=lambda: [0] * (len(BUCKETS_MS) + 1))
+    bucket_ms: list[float] = field(default_factory=lambda: [0.0] * (len(BUCKETS_MS) + 1))
+    prefetches: int = 0
+    prefetch_hits: int = 0
+
+    def add(self, total: Total) -> None:
+        _, _, status, source, bucket, number, calls, latency_ms = total
+        if source == "ahead":
+            self.prefetches += number
+            return
+        self.calls += calls
+        self.statuses[status] += number
+        self.buckets[bucket] += number
+        self.bucket_ms[bucket] += latency_ms
+        if source == "prefetched":
+            self.prefetch_hits += number
+
+    @property
+    def invocations(self) -> int:
+        return sum(self.buckets)
+
+    @property
+    def failures(self) -> int:
+        return sum(self.statuses[status] for status in FAILURES)
+
+    @property
+    def prefetch_waste(self) -> int:
+        return max(0, self.prefetches - self.prefetch_hits)
+
+    def percentile_ms(self, percent: int) -> float | None:
+        """The mean of the bucket that the percentile falls in."""
+        rank = self.invocations * percent / 100
+        for bucket, below in enumerate(accumulate(self.buckets)):
+            if below and below >= rank:
+                return round(self.bucket_ms[bucket] / self.buckets[bucket], 1)
+        return None
+
+
+@dataclass
+class Series:
+    """A tally of a whole period, and one for each of its hours or days."""
+
+    whole: Tally
+    steps: list[Tally]
+
+
+@dataclass
+class Summary:
+    period: Period
+    starts: list[datetime]
+    everything: Series
+    tools: dict[str, Series]
+    """Busiest first."""
+
+
+def ever(deployment: Deployment) -> dict[str, Tally]:
+    """By tool, since the database was made. These never go down."""
+    tallies: dict[str, Tally] = defaultdict(Tally)
+    for total in totals.between(deployment.store.database, "ever", 0, float("inf")):
+        tallies[total.tool].add(total)
+    return dict(sorted(tallies.items()))
+
+
+def last_hours(deployment: Deployment, hours: int) -> Summary:
+    zone = deployment.settings.timezone
+    end = hour_of(deployment.clock.time(), zone).timestamp() + 3600
+    edges = [datetime.fromtimestamp(end - 3600 * n, zone) for n in range(hours, -1, -1)]
+    return _summarise(deployment, "hour", edges)
+
+
+def last_days(deployment: Deployment, days: int) -> Summary:
+    today = day_of(deployment.clock.time(), deployment.settings.timezone)
+    return _summarise(deployment, "day", [today + timedelta(n) for n in range(1 - days, 2)])
+
+
+def month(deployment: Deployment, year: int, number: int) -> Summary:
+    first = datetime(year, number, 1, tzinfo=deployment.settings.timezone)
+    days = [day for n in range(31) if (day := first + timedelta(n)).month == number]
+    return _summarise(deployment, "day", [*days, days[-1] + timedelta(1)])
+
+
+def _summarise(deployment: Deployment, period: Period, edges: Sequence[datetime]) -> Summary:
+    def series() -> Series:
+        return Series(Tally(), [Tally() for _ in edges[1:]])
+
+    seconds = [edge.timestamp() for edge in edges]
+    everything, tools = series(), defaultdict[str, Series](series)
+    for total in totals.between(deployment.store.database, period, seconds[0], seconds[-1]):
+        step = bisect_right(seconds, total.start) - 1
+        for each in (everything, tools[total.tool]):
+            each.whole.add(total)
+            each.steps[step].add(total)
+    busiest = sorted(tools.items(), key=lambda item: (-item[1].whole.invocations, item[0]))
+    return Summary(period, list(edges[:-1]), everything, dict(busiest))

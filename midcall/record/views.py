@@ -1,0 +1,114 @@
+"""Rows as programs get them: in `--json`, and in exports."""
+
+from datetime import datetime, tzinfo
+from typing import Any
+
+import orjson
+
+from midcall.record.plain import outcome
+from midcall.record.timeline import Change, Timeline
+from midcall.record.totals import Tally
+from midcall.store.calls import load_customer
+from midcall.store.records import Logged
+from midcall.store.store import Store
+from midcall.store.writes import Write
+
+View = dict[str, Any]
+
+
+def stamp(at: float | None, zone: tzinfo) -> str | None:
+    if at is None:
+        return None
+    return datetime.fromtimestamp(at, zone).isoformat(timespec="milliseconds")
+
+
+def of_invocation(row: Logged, zone: tzinfo) -> View:
+    return row._asdict() | {
+        "at": stamp(row.at, zone),
+        "heard": orjson.loads(row.heard),
+        "arguments": orjson.loads(row.arguments or "null"),
+        "requests": orjson.loads(row.requests),
+    }
+
+
+def of_write(write: Write, zone: tzinfo) -> View:
+    return {
+        "id": write.id,
+        "created_at": stamp(write.created_at, zone),
+        "platform": write.platform,
+        "call_id": write.call_id,
+        "caller": write.caller,
+        "customer": _customer(write.customer),
+        "tool": write.tool,
+        "kind": write.kind,
+        "arguments": orjson.loads(write.arguments),
+        "state": write.state,
+        "told": write.told,
+        "attention": write.attention,
+        "outcome": outcome(write).text,
+        # The sentence of a write with sensitive arguments may repeat them.
+        "result": None if write.secret else write.result,
+        "error": write.error,
+        "attempts": write.attempt,
+        "requests": orjson.loads(write.requests or "[]"),
+        "key": write.key,
+        "due_at": stamp(write.due_at, zone),
+        "updated_at": stamp(write.updated_at, zone),
+        "handled_at": stamp(write.handled_at, zone),
+    }
+
+
+def of_change(change: Change, zone: tzinfo) -> View:
+    actions = [each._asdict() | {"at": stamp(each.at, zone)} for each in change.actions]
+    return of_write(change.write, zone) | {"actions": actions}
+
+
+def of_call(call: Timeline, zone: tzinfo) -> View:
+    return {
+        "platform": call.key.platform,
+        "call_id": call.key.call_id,
+        "caller": call.caller,
+        "customer": _customer(call.row.customer if call.row else None),
+        "started_at": stamp(call.started_at, zone),
+        "ended_at": stamp(call.row.ended_at if call.row else None, zone),
+        "summary": call.summary,
+        "tools": [each.tool for each in call.invocations],
+        "failures": call.failures,
+        "needs_a_person": call.needs_a_person,
+    }
+
+
+def of_timeline(call: Timeline, store: Store, zone: tzinfo) -> View:
+    return of_call(call, zone) | {
+        "invocations": [of_invocation(each, zone) for each in call.invocations],
+        "prefetches": [of_invocation(row, zone) | {"used": used} for row, used in call.prefetches],
+        "writes": [of_change(each, zone) for each in call.changes.values()],
+        "events": [{"type": type, "at": stamp(at, zone)} for type, at in call.events.items()],
+        "transcript": [turn._asdict() for turn in call.transcript(store)],
+    }
+
+
+def of_tally(tally: Tally) -> View:
+    return {
+        "invocations": tally.invocations,
+        "failures": tally.failures,
+        "statuses": dict(tally.statuses.most_common()),
+        **{f"p{percent}_ms": tally.percentile_ms(percent) for percent in (50, 95, 99)},
+        "prefetches": tally.prefetches,
+        "prefetch_hits": tally.prefetch_hits,
+        "prefetch_waste": tally.prefetch_waste,
+    }
+
+
+def given(stored: str | None) -> dict[str, str]:
+    """Stored arguments as text, without those that were left empty."""
+    return {
+        name: value if isinstance(value, str) else orjson.dumps(value).decode()
+        for name, value in orjson.loads(stored or "{}").items()
+        if value not in (None, "")
+    }
+
+
+def _customer(stored: str | None) -> View | None:
+    customer = load_customer(stored)
+    return {"id": customer.id, "name": customer.name} if customer else None

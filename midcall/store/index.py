@@ -1,0 +1,94 @@
+"""Adding the log to the totals and the search index.
+
+A step reads and digests outside any transaction, then commits only if what it read still
+stands: a person may have been forgotten meanwhile, or another worker been quicker.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from midcall.store import totals
+from midcall.store.database import Database
+from midcall.store.records import CALL_ROW, LOGGED, CallRow, Logged
+from midcall.store.totals import UNSETTLED, Period, Total
+
+TO_INDEX = "NOT indexed AND (transcript IS NOT NULL OR summary IS NOT NULL)"
+
+
+class Batch(NamedTuple):
+    revision: int
+    rows: list[Logged]
+
+
+class Document(NamedTuple):
+    id: int
+    digests: str
+    times: Sequence[float]
+
+
+def next_invocations(database: Database, most: int) -> Batch:
+    """The next rows of the log, up to the first that may yet be amended."""
+    ((through, revision),) = database.rows("SELECT through, revision FROM progress")
+    rows = database.rows(
+        f"SELECT {LOGGED}, {UNSETTLED} FROM invocations"
+        " WHERE id > :through ORDER BY id LIMIT :most",
+        {"through": through, "most": most, "now": database.clock.time()},
+    )
+    return Batch(revision, [Logged(*row[:-1]) for row in takewhile(lambda row: not row[-1], rows)])
+
+
+def add_invocations(
+    database: Database,
+    batch: Batch,
+    documents: Sequence[Document],
+    counted: Sequence[tuple[Period, Total]],
+) -> None:
+    calls = {(row.call_id, row.platform) for row in batch.rows}
+
+    def add(db: sqlite3.Connection) -> None:
+        sql = "UPDATE progress SET through = ?, revision = revision + 1 WHERE revision = ?"
+        if db.execute(sql, (batch.rows[-1].id, batch.revision)).rowcount:
+            totals.add(db, counted)
+            _index(db, "invocation_terms", documents)
+            # A call's terms name its tools and statuses, so it is indexed again.
+            db.executemany(
+                "UPDATE calls SET indexed = 0 WHERE call_id = ? AND platform = ? AND indexed", calls
+            )
+
+    database.commit(add, durable=False)
+
+
+def next_calls(database: Database, most: int) -> list[CallRow]:
+    sql = f"SELECT {CALL_ROW} FROM calls INDEXED BY calls_to_index WHERE {TO_INDEX} LIMIT ?"
+    return [CallRow(*row) for row in database.rows(sql, [most])]
+
+
+def add_calls(database: Database, calls: Sequence[tuple[CallRow, Document]]) -> None:
+    sql = "UPDATE calls SET indexed = 1 WHERE id = ? AND (caller, transcript, summary) IS (?, ?, ?)"
+
+    def add(db: sqlite3.Connection) -> None:
+        unchanged = [
+            document
+            for call, document in calls
+            if db.execute(sql, (call.id, call.caller, call.transcript, call.summary)).rowcount
+        ]
+        _index(db, "call_terms", unchanged)
+
+    database.commit(add, durable=False)
+
+
+def _index(db: sqlite3.Connection, terms: str, documents: Sequence[Document]) -> None:
+    sql = f"REPLACE INTO {terms} (rowid, digests) VALUES (?, ?)"
+    db.executemany(sql, [document[:2] for document in documents])
+    ids: dict[int, list[int]] = {}
+    for document in documents:
+        for at in document.times:
+            ids.setdefault(int(at // 3600), []).append(document.id)
+    db.executemany(
+        """INSERT INTO spans VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            first_id = min(first_id, excluded.first_id),
+            last_id = max(last_id, excluded.last_id)""",
+        [(terms, hour, min(each), max(each)) for hour, each in ids.items()],
+    )

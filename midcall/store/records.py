@@ -1,0 +1,135 @@
+"""Reading the record by its keys: one call, one write, a stretch of the agenda."""
+
+from typing import NamedTuple
+
+from midcall.store.database import Database
+from midcall.store.writes import COLUMNS, Write
+
+
+class Logged(NamedTuple):
+    """A row of `invocations`."""
+
+    id: int
+    at: float
+    platform: str
+    call_id: str | None
+    invocation_id: str | None
+    caller: str | None
+    language: str
+    tool: str
+    heard: str
+    arguments: str | None
+    status: str
+    source: str
+    reply: str
+    latency_ms: float
+    requests: str
+    error: str | None
+    write_id: int | None
+
+
+class CallRow(NamedTuple):
+    """A row of `calls`. Its transcript and summary are sealed."""
+
+    id: int
+    platform: str
+    call_id: str
+    caller: str | None
+    started_at: float
+    ended_at: float | None
+    transcript: str | None
+    summary: str | None
+    customer: str | None
+
+
+class Action(NamedTuple):
+    at: float
+    who: str
+    action: str
+    target: str
+    note: str
+
+
+class Booking(NamedTuple):
+    key: str
+    starts_at: float
+    ends_at: float
+    name: str
+    service: str
+    resource: str
+    caller: str | None
+    platform: str
+    call_id: str
+    created_at: float
+
+
+LOGGED = ", ".join(Logged._fields)
+CALL_ROW = ", ".join(CallRow._fields)
+
+_OF_CALL = "call_id = ? AND platform = ?"
+# Each of these has a partial index, which SQLite uses only for a literal.
+_WRITES = {
+    "all": "writes",
+    "attention": "writes INDEXED BY writes_for_a_person WHERE attention IS NOT NULL",
+    "done": "writes WHERE state = 'done'",
+} | {
+    state: f"writes WHERE id IN (SELECT id FROM writes INDEXED BY writes_{state}"
+    f" WHERE state = '{state}' ORDER BY id DESC LIMIT :most)"
+    for state in ("queued", "running", "unknown", "failed")
+}
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self._rows = database.rows
+
+    def invocation(self, row_id: int) -> Logged | None:
+        rows = self._rows(f"SELECT {LOGGED} FROM invocations WHERE id = ?", [row_id])
+        return Logged(*rows[0]) if rows else None
+
+    def invocations(self, platform: str, call_id: str) -> list[Logged]:
+        """A call's log, prefetches included, oldest first."""
+        sql = f"SELECT {LOGGED} FROM invocations WHERE {_OF_CALL} ORDER BY at, id"
+        return [Logged(*row) for row in self._rows(sql, (call_id, platform))]
+
+    def call(self, platform: str, call_id: str) -> CallRow | None:
+        rows = self._rows(f"SELECT {CALL_ROW} FROM calls WHERE {_OF_CALL}", (call_id, platform))
+        return CallRow(*rows[0]) if rows else None
+
+    def calls_starting(self, prefix: str, most: int) -> list[tuple[str, str]]:
+        """The platform and id of calls whose id starts so. An exact match comes first."""
+        part = (
+            "SELECT * FROM (SELECT DISTINCT call_id, platform FROM {}"
+            " WHERE call_id BETWEEN :prefix AND :prefix || char(1114111) LIMIT :most)"
+        )
+        sql = f"{part.format('invocations')} UNION {part.format('calls')} ORDER BY 1 LIMIT :most"
+        rows = self._rows(sql, {"prefix": prefix, "most": most})
+        return [(platform, call_id) for call_id, platform in rows]
+
+    def events(self, platform: str, call_id: str) -> dict[str, float]:
+        sql = f"SELECT type, at FROM events WHERE {_OF_CALL} ORDER BY at, id"
+        return {row["type"]: row["at"] for row in self._rows(sql, (call_id, platform))}
+
+    def writes_of(self, platform: str, call_id: str) -> list[Write]:
+        sql = f"SELECT {COLUMNS} FROM writes WHERE {_OF_CALL} ORDER BY id"
+        return [Write(*row) for row in self._rows(sql, (call_id, platform))]
+
+    def writes(self, which: str, most: int) -> list[Write]:
+        """The newest writes: `all`, those in one state, or those that need `attention`."""
+        sql = f"SELECT {COLUMNS} FROM {_WRITES[which]} ORDER BY id DESC LIMIT :most"
+        return [Write(*row) for row in self._rows(sql, {"most": most})]
+
+    def actions(self, target: str) -> list[Action]:
+        sql = f"SELECT {', '.join(Action._fields)} FROM actions WHERE target = ? ORDER BY id"
+        return [Action(*row) for row in self._rows(sql, [target])]
+
+    def latest_actions(self, most: int) -> list[Action]:
+        sql = f"SELECT {', '.join(Action._fields)} FROM actions ORDER BY id DESC LIMIT ?"
+        return [Action(*row) for row in self._rows(sql, [most])]
+
+    def bookings(self, since: float, until: float) -> list[Booking]:
+        # No appointment lasts a week, which bounds the index from above too.
+        sql = f"""SELECT {", ".join(Booking._fields)} FROM appointments
+            WHERE ends_at > :since AND ends_at < :until + 7 * 86400
+                AND starts_at < :until AND state = 'booked' ORDER BY starts_at, resource"""
+        return [Booking(*row) for row in self._rows(sql, {"since": since, "until": until})]

@@ -1,0 +1,144 @@
+"""Finding invocations and calls. Results come a page at a time, so no reader holds the file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from sqlite3 import Row
+
+from midcall.store.database import Database
+from midcall.store.index import TO_INDEX
+from midcall.store.records import CALL_ROW, LOGGED, CallRow, Logged
+from midcall.toolbox.reply import Status
+
+FAILED = "failed"
+"""Stands for every status in which something went wrong on our side."""
+FAILURES = tuple(status.value for status in Status if status.failed)
+
+LAST_ID = 2**63 - 1
+PAGE = 100
+
+
+@dataclass(frozen=True)
+class Search:
+    """What is empty matches everything."""
+
+    caller: str = ""
+    tool: str = ""
+    status: str = ""
+    since: float | None = None
+    until: float | None = None
+    words: frozenset[str] = frozenset()
+
+
+class Finder:
+    def __init__(self, database: Database, search: Search, digests: str) -> None:
+        """`digests` are the terms that a row in the index must have."""
+        self._database = database
+        self._search = search
+        self._given = vars(search) | {"digests": digests}
+        self.through: int = database.value("SELECT through FROM progress")
+
+    def indexed(self, after_id: int, newest_first: bool) -> Iterator[Logged]:
+        first, last = self._span("invocation_terms")
+        ids = max(first, after_id + 1), min(last, self.through)
+        if self._given["digests"]:
+            sql = f"""SELECT {LOGGED} FROM invocation_terms
+                CROSS JOIN invocations ON id = invocation_terms.rowid
+                WHERE invocation_terms MATCH :digests AND {self._where(by_caller=True)}"""
+            rows = self._pages(sql, "invocation_terms.rowid", ids, newest_first)
+        else:
+            sql = f"SELECT {LOGGED} FROM invocations WHERE {self._where(by_caller=True)}"
+            rows = self._pages(sql, "id", ids, newest_first)
+        return (Logged(*row) for row in rows)
+
+    def unindexed(self, after_id: int, newest_first: bool) -> Iterator[Logged]:
+        """The end of the log. Its words are not checked."""
+        sql = f"SELECT {LOGGED} FROM invocations WHERE {self._where(by_caller=True)}"
+        rows = self._pages(sql, "id", (max(after_id, self.through) + 1, LAST_ID), newest_first)
+        return (Logged(*row) for row in rows)
+
+    def of_call(self, call: CallRow) -> list[Logged]:
+        """A call's invocations of the tool, status and time searched for."""
+        sql = f"""SELECT {LOGGED} FROM invocations INDEXED BY invocations_by_call
+            WHERE call_id = :call_id AND platform = :platform AND {self._where()} ORDER BY id"""
+        return [Logged(*row) for row in self._database.rows(sql, self._given | call._asdict())]
+
+    def indexed_calls(self, invoked: bool) -> Iterator[CallRow]:
+        sql = f"""SELECT {CALL_ROW} FROM call_terms CROSS JOIN calls ON id = call_terms.rowid
+            WHERE call_terms MATCH :digests AND indexed AND {self._call_where(invoked)}"""
+        rows = self._pages(sql, "call_terms.rowid", self._span("call_terms"))
+        return (CallRow(*row) for row in rows)
+
+    def unindexed_calls(self, invoked: bool) -> Iterator[CallRow]:
+        """Calls whose conversation is not in the index yet. Words and caller are not checked."""
+        sql = f"""SELECT {CALL_ROW} FROM calls INDEXED BY calls_to_index
+            WHERE {TO_INDEX} AND {self._call_where(invoked)}"""
+        return (CallRow(*row) for row in self._pages(sql, "id"))
+
+    def calls_from_caller(self, invoked: bool) -> Iterator[CallRow]:
+        sql = f"SELECT {CALL_ROW} FROM calls WHERE caller = :caller AND {self._call_where(invoked)}"
+        return (CallRow(*row) for row in self._pages(sql, "id"))
+
+    def latest_calls(self, most: int) -> list[CallRow]:
+        sql = f"""SELECT {CALL_ROW} FROM calls WHERE {self._when("started_at")}
+            ORDER BY started_at DESC LIMIT :most"""
+        return [CallRow(*row) for row in self._database.rows(sql, self._given | {"most": most})]
+
+    def _where(self, by_caller: bool = False) -> str:
+        # The + keeps SQLite from an index that is not in the order of ids.
+        search, conditions = self._search, ["source <> 'ahead'", self._when("+at")]
+        if search.caller and by_caller:
+            conditions.append("caller = :caller")
+        if search.tool:
+            conditions.append("+tool = :tool" if search.caller else "tool = :tool")
+        if search.status:
+            conditions.append(
+                f"+status IN {FAILURES}" if search.status == FAILED else "+status = :status"
+            )
+        return " AND ".join(conditions)
+
+    def _call_where(self, invoked: bool) -> str:
+        """Unless it must have `invoked` a tool, a call also counts by when it started."""
+        has_invocation = f"""EXISTS (SELECT 1 FROM invocations INDEXED BY invocations_by_call
+            WHERE call_id = calls.call_id AND platform = calls.platform AND {self._where()})"""
+        if invoked or self._search.tool or self._search.status:
+            return has_invocation
+        return f"({self._when('+started_at')} OR {has_invocation})"
+
+    def _when(self, column: str) -> str:
+        bounds = {
+            f"{column} >= :since": self._search.since,
+            f"{column} < :until": self._search.until,
+        }
+        return " AND ".join(sql for sql, bound in bounds.items() if bound is not None) or "TRUE"
+
+    def _span(self, terms: str) -> tuple[int, int]:
+        if self._search.since is None and self._search.until is None:
+            return 0, LAST_ID
+        ((first, last),) = self._database.rows(
+            """SELECT min(first_id), max(last_id) FROM spans WHERE terms = :terms
+                AND hour > coalesce(:since / 3600.0 - 1, -1e9)
+                AND hour < coalesce(:until / 3600.0, 1e9)""",
+            self._given | {"terms": terms},
+        )
+        return first or 0, last or -1
+
+    def _pages(
+        self, sql: str, key: str, ids: tuple[int, int] = (0, LAST_ID), newest_first: bool = True
+    ) -> Iterator[Row]:
+        order = "DESC" if newest_first else "ASC"
+        sql = f"{sql} AND {key} BETWEEN :first AND :last ORDER BY {key} {order} LIMIT {PAGE}"
+        bounds: Mapping[str, int] = {"first": ids[0], "last": ids[1]}
+        while bounds["first"] <= bounds["last"]:
+            rows = self._database.rows(sql, {**self._given, **bounds})
+            yield from rows
+            if len(rows) < PAGE:
+                return
+            reached = rows[-1]["id"]
+            bounds = {
+                **bounds,
+                **({"last": reached - 1} if newest_first else {"first": reached + 1}),
+            }
+
+
+def newest_id(database: Database) -> int:
+    return database.value("SELECT max(id) FROM invocations") or 0
