@@ -18,7 +18,7 @@ from midcall.toolbox.spoken import Hearing, OrCaller, Sensitive, Spoken, Unclear
 MASK = "•••"
 
 # Flat platforms put these beside the arguments.
-RESERVED = ("call_id", "caller", "direction", "language")
+RESERVED = ("call_id", "caller", "called_number", "direction", "language")
 
 _CONFIG = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 _SAID = "The caller's own words for `{}`, exactly as spoken."
