@@ -59,6 +59,8 @@ def post_fork(server: Any, worker: Any) -> None:
 
 
 def post_worker_init(worker: Any) -> None:
+    if watch := _extension(worker, "midcall.watch"):
+        watch.start()
     # What is loaded by now stays, so no collection in the middle of a call need look at it.
     gc.collect()
     gc.freeze()
@@ -68,6 +70,10 @@ def post_worker_init(worker: Any) -> None:
 
 def worker_exit(server: Any, worker: Any) -> None:
     """A write that outlived its reply still runs, and its outcome must reach the disk."""
-    extensions = getattr(getattr(worker, "wsgi", None), "extensions", {})
-    if engine := extensions.get("midcall"):
+    if engine := _extension(worker, "midcall"):
         engine.deployment.close(FINISH_WRITES_S)
+
+
+def _extension(worker: Any, name: str) -> Any:
+    """None if the app did not load, or is not a Flask app."""
+    return getattr(getattr(worker, "wsgi", None), "extensions", {}).get(name)

@@ -26,6 +26,7 @@ MIDCALL_CONSOLE_PASSWORD={password}
 MIDCALL_METRICS_TOKEN={token}
 
 # One for each platform. Delete those that you do not use: without a secret there is no route.
+# ElevenLabs signs its post-call webhook with a secret of its own: add that after a comma.
 {platforms}
 """
 
@@ -35,7 +36,7 @@ def scaffold(home: Path, settings: Mapping[str, str]) -> dict[str, bool]:
     home.mkdir(parents=True, exist_ok=True)
     files = dict(_template())
     files[Path("midcall.toml")] = _fill(files[Path("midcall.toml")].decode(), settings).encode()
-    files[Path(".gitignore")] = b".env\n.venv/\n__pycache__/\nmidcall.db*\n"
+    files[Path(".gitignore")] = b".env\n.venv/\n__pycache__/\nmidcall.db*\nbackups/\n*-key.json\n"
     files[Path(".env")] = _secrets(has_key=any(home.glob("*.key"))).encode()
     # By folder, so that a tool which someone has deleted does not come back.
     new = {path.parts[0]: not os.path.lexists(home / path.parts[0]) for path in files}

@@ -71,7 +71,8 @@ def listen(host: str, port: int) -> socket.socket:
             raise CannotServe(
                 f"Port {port} is in use. Stop what is using it, or choose another with --port."
             ) from None
-        raise CannotServe(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+        cause = str(error.strerror).partition(" (")[0]
+        raise CannotServe(f"Cannot listen on {host}, port {port}: {cause}.") from None
 
 
 def redis_server() -> str | None:
