@@ -1,0 +1,62 @@
+"""`midcall backup` and `midcall restore`."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from midcall.cli.folder import folder_settings
+from midcall.operations import backup as backups
+from midcall.record.times import counted
+from midcall.settings import SettingsError
+from midcall.store.copies import Unfit
+from midcall.store.vault import key_file
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def backup(file: Path) -> None:
+    """Copy the database to FILE, or into a folder, while the server runs."""
+    with _failing_as("No backup was made"):
+        settings = folder_settings()
+        file = backups.back_up(settings, file, datetime.now(settings.timezone))
+    key = (
+        "MIDCALL_SECRET_KEY" if settings.secret_key else key_file(settings.path(settings.database))
+    )
+    click.echo(f"Wrote and verified {file} ({file.stat().st_size / 1e6:.1f} MB).")
+    click.echo(f"It cannot be restored without its key. Keep {key} too, in another place.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
+    """Go back to a backup. Stop the server first; the present database is kept beside it."""
+    with _failing_as("Nothing was restored"):
+        settings = folder_settings()
+        restored = backups.restore(settings, file, datetime.now(settings.timezone))
+    click.echo(f"Restored the backup of {restored.made_at:%Y-%m-%d %H:%M}.")
+    if restored.replaced:
+        click.echo(f"The database that it replaces is now {restored.replaced}.")
+    if restored.in_doubt:
+        click.echo(
+            f"{counted(restored.in_doubt, 'write')} may have happened since. "
+            "Each goes to its check or to a person: see `midcall writes list`."
+        )
+    click.echo(
+        "Calls, callbacks and built-in appointments made since are not in it, and people "
+        "forgotten since are back. Start the server and run `midcall doctor`."
+    )
+
+
+@contextmanager
+def _failing_as(outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except (Unfit, SettingsError, OSError, sqlite3.Error) as error:
+        raise click.ClickException(f"{outcome}: {str(error).rstrip('.')}.") from None
+
+
+COMMANDS = [backup, restore]

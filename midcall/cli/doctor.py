@@ -1,0 +1,81 @@
+"""`midcall doctor`."""
+
+import os
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+from flask.cli import NoAppException, ScriptInfo
+
+from midcall.cli.folder import folder_settings
+from midcall.cli.output import echo_json, json_option, printable
+from midcall.engine.deployment import Deployment
+from midcall.operations.doctor import examine_deployment
+from midcall.operations.doctor_settings import examine_settings
+from midcall.operations.findings import Finding
+from midcall.settings import SettingsError
+from midcall.toolbox.errors import DeclarationError
+
+_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the settings, secrets, database, worker and each system.
+
+    Exits with 1 if there is a problem. `midcall doctor` works even if app.py does not load.
+    """
+    findings = []
+    for finding in _examine():
+        findings.append(finding)
+        if not as_json:
+            level = click.style(f"{finding.level:8}", fg=_COLOURS[finding.level])
+            click.echo(f"{level} {printable(finding.subject):11} {printable(finding.text)}")
+    if as_json:
+        echo_json([finding._asdict() for finding in findings])
+    if any(finding.level == "problem" for finding in findings):
+        raise click.exceptions.Exit(1)
+
+
+def _examine() -> Iterator[Finding]:
+    context = click.get_current_context()
+    if not (
+        context.find_object(ScriptInfo) or "FLASK_APP" in os.environ or Path("app.py").exists()
+    ):
+        fix = "There is none here. Go to the deployment's folder, or run `midcall init`."
+        yield Finding("problem", "app.py", fix)
+        return
+    try:
+        settings = folder_settings()
+    except SettingsError as error:
+        yield from (Finding("problem", "settings", line) for line in str(error).splitlines())
+        return
+    yield from examine_settings(settings)
+    try:
+        app = context.ensure_object(ScriptInfo).load_app()
+    except (Exception, SystemExit) as error:
+        yield Finding("problem", "app.py", _why(error))
+        return
+    if "midcall" not in app.extensions:
+        yield Finding("problem", "app.py", "Its app must come from `create_app(box)`.")
+        return
+    deployment: Deployment = app.extensions["midcall"].deployment
+    yield from examine_deployment(deployment)
+    deployment.store.database.flush()
+
+
+def _why(error: BaseException) -> str:
+    if isinstance(error, SettingsError | DeclarationError):
+        return str(error)
+    if isinstance(error, NoAppException):  # Flask wraps an ImportError in one.
+        error = error.__context__ or error
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [each for each in frames if Path(each.filename).is_relative_to(Path.cwd())]
+    own = [each for each in own if "site-packages" not in each.filename]
+    place = f" at {own[-1].filename}, line {own[-1].lineno}" if own else ""
+    return f"It does not load{place}: {type(error).__name__}: {error}"
+
+
+COMMANDS = [doctor]

@@ -1,0 +1,117 @@
+"""The doctor's look at a deployment that has loaded: database, worker, Redis and systems."""
+
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from midcall.engine.deployment import Deployment
+from midcall.engine.faults import EXPECTED, cause
+from midcall.operations.findings import Finding
+from midcall.record.status import Snapshot, snapshot
+from midcall.record.times import counted, duration
+from midcall.store import copies
+from midcall.toolbox.errors import Refused
+from midcall.toolbox.system import RequestFailed, System
+
+PROBE_S = 10
+LEAST_FREE_BYTES = 100 * 2**20
+
+
+def examine_deployment(deployment: Deployment) -> Iterator[Finding]:
+    yield Finding("ok", "tools", ", ".join(deployment.tools) or "none")
+    if deployment.unserved:
+        lacking = ", ".join(f"{name} ({need})" for name, need in deployment.unserved.items())
+        yield Finding("ok", "tools", f"Not offered, as no system provides their need: {lacking}")
+    try:
+        yield from _database(deployment)
+        yield from _status(snapshot(deployment))
+    except (sqlite3.Error, *EXPECTED) as error:
+        fix = "Check the disk and the file's owner; if it is damaged, run `midcall restore`."
+        yield Finding("problem", "database", f"It cannot be used: {error}. {fix}")
+    if url := deployment.settings.redis_url:
+        yield _redis(url.get_secret_value())
+    yield from _systems(deployment)
+
+
+def _database(deployment: Deployment) -> Iterator[Finding]:
+    database = deployment.store.database
+    if damage := copies.damage(database.path):
+        raise sqlite3.DatabaseError(damage)
+    database.commit(lambda db: None, wait_s=5)
+    yield Finding("ok", "database", f"{database.path}, {database.path.stat().st_size / 1e6:.1f} MB")
+    if (free := shutil.disk_usage(database.path).free) < LEAST_FREE_BYTES:
+        text = f"Its disk has {free / 1e6:.0f} MB left. Make room: a full disk fails every write."
+        yield Finding("problem", "database", text)
+
+
+def _status(status: Snapshot) -> Iterator[Finding]:
+    start = "Start `midcall serve`, or `python queue_worker.py` beside your own web server."
+    if status.heartbeat_age_s is None and not status.queued:
+        yield Finding("warning", "worker", f"It has not run yet. {start}")
+    elif status.worker_silent:
+        waiting = counted(status.queued, "write")
+        yield Finding("problem", "worker", f"It is silent, with {waiting} waiting. {start}")
+    elif status.queue_behind:
+        text = f"It is {duration(status.queue_age_s)} behind. See `midcall status` and its log."
+        yield Finding("problem", "worker", text)
+    else:
+        yield Finding("ok", "worker", f"running ({status.queue})")
+    if status.needs_a_person:
+        what = ", ".join(f"{count} {kind}" for kind, count in status.attention.items())
+        yield Finding("warning", "record", f"Waiting for a person: {what}. See `midcall status`.")
+    for platform, reason, requests, _ in status.rejections:
+        text = f"{counted(requests, 'request')} refused within a day: {reason}."
+        yield Finding("warning", platform, f"{text} Compare its secret on both sides.")
+
+
+def _redis(url: str) -> Finding:
+    from redis import Redis, RedisError  # Slow to import, and most deployments have none.
+
+    try:
+        with Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2) as connection:
+            connection.ping()
+    except (RedisError, ValueError) as error:
+        fix = "Start it, or correct or unset MIDCALL_REDIS_URL. The worker manages without."
+        return Finding("problem", "redis", f"{str(error).rstrip('.')}. {fix}")
+    return Finding("ok", "redis", "answers")
+
+
+def _systems(deployment: Deployment) -> Iterator[Finding]:
+    connectors = deployment.wiring.connectors
+    probes = {name: connector.probe for name, connector in connectors.items()}
+    theirs = {system for connector in connectors.values() for system in connector.systems}
+    probes |= {
+        n: partial(_read, each) for n, each in deployment.systems.items() if each not in theirs
+    }
+    for name, probe in probes.items():
+        if finding := _probe(deployment, name, probe):
+            yield finding
+
+
+def _read(system: System) -> str:
+    if system.warm is None:
+        return "not asked: give it a harmless path as `warm` to have it checked"
+    return f"answers {system.get(system.warm).status_code} at {system.warm or '/'}"
+
+
+def _probe(deployment: Deployment, name: str, probe: Callable[[], str | None]) -> Finding | None:
+    try:
+        found = deployment.errand(probe, PROBE_S, live=True)
+    except Exception as error:
+        text = error.sentence if isinstance(error, Refused) else cause(error)
+        return Finding("problem", name, f"{text.rstrip('.')}.{_advice(error)}")
+    return Finding("ok", name, found) if found else None
+
+
+def _advice(error: Exception) -> str:
+    """For failures that do not bring their own."""
+    response = error.response if isinstance(error, RequestFailed) else None
+    if response is None:
+        unreachable = "cannot be reached" in str(error) or "did not answer" in str(error)
+        return " Check its URL, and that this host can reach it." if unreachable else ""
+    if response.status_code in (401, 403):
+        return " Check its secret in .env, and what that secret is allowed to read."
+    if response.status_code < 500:
+        return " Check its URL and path; redirects are not followed."
+    return " The system itself is failing; try again later."

@@ -1,0 +1,83 @@
+"""The doctor's look at the settings and secrets, which needs no app."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+
+from midcall import platforms
+from midcall.operations.findings import Finding
+from midcall.operations.privacy import open_to_others, own_files
+from midcall.settings import Settings
+from midcall.settings.load import variable_names
+
+SHORTEST_SECRET = 16
+FEWEST_SIGNS = 6
+_NEW_SECRET = "Make one with: openssl rand -base64 32"
+
+
+def examine_settings(settings: Settings) -> Iterator[Finding]:
+    yield Finding("ok", "settings", f"{settings.language}, {settings.timezone.key}")
+    if "timezone" not in settings.model_fields_set:
+        yield Finding(
+            "warning",
+            "settings",
+            'Times are heard and said in UTC. Set timezone = "Europe/Amsterdam", or your own.',
+        )
+    yield from _variables(settings)
+    yield from _secrets(settings)
+    yield from _permissions(settings)
+    if not (settings.alerts.email_to or settings.alerts.webhook_url):
+        yield Finding(
+            "warning",
+            "alerts",
+            "Nobody is told when something needs a person. Set up [alerts]: docs/alerts.md.",
+        )
+
+
+def _variables(settings: Settings) -> Iterator[Finding]:
+    known = {name for name, _ in variable_names()} | set(map(_secret_variable, platforms.NAMES))
+    for system in settings.systems.values():
+        known |= set(filter(None, [system.url_env, system.secret_env, system.signing_secret_env]))
+    for name in sorted(settings.environment.keys() - known):
+        meant = name.upper()
+        if meant.startswith("MIDCALL") or get_close_matches(meant, known, cutoff=0.9):
+            near = get_close_matches(meant, known, n=1, cutoff=0.8)
+            fix = (
+                f"Did you mean {near[0]}?" if near else "Remove it, unless your own tools read it."
+            )
+            yield Finding("problem" if near else "warning", "settings", f"{name} is ignored. {fix}")
+
+
+def _secrets(settings: Settings) -> Iterator[Finding]:
+    used = {name: secrets for name in platforms.NAMES if (secrets := settings.secrets(name))}
+    if used:
+        yield Finding("ok", "platforms", ", ".join(used))
+    else:
+        yield Finding(
+            "problem",
+            "secrets",
+            "No platform has a secret, so none can call. Set MIDCALL_<PLATFORM>_SECRET in .env "
+            f"for one of {', '.join(platforms.NAMES)}.",
+        )
+    given = [(_secret_variable(name), each) for name, secrets in used.items() for each in secrets]
+    for name in ("secret_key", "metrics_token"):
+        if secret := getattr(settings, name):
+            given.append((f"MIDCALL_{name.upper()}", secret.get_secret_value()))
+    for variable in dict.fromkeys(variable for variable, secret in given if _is_weak(secret)):
+        # The key cannot change without losing what it has sealed.
+        fix = "Use a longer one for a new database." if variable.endswith("_KEY") else _NEW_SECRET
+        yield Finding("warning", "secrets", f"{variable} is easy to guess. {fix}")
+
+
+def _permissions(settings: Settings) -> Iterator[Finding]:
+    for file in [settings.path(Path(".env")), *own_files(settings)]:
+        if open_to_others(file):
+            yield Finding("problem", "secrets", f"Others can read {file}. Run: chmod 600 {file}")
+
+
+def _secret_variable(platform: str) -> str:
+    return f"MIDCALL_{platform.upper()}_SECRET"
+
+
+def _is_weak(secret: str) -> bool:
+    return len(secret) < SHORTEST_SECRET or len(set(secret)) < FEWEST_SIGNS

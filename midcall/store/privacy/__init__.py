@@ -1,0 +1,1 @@
+"""Taking personal data out of the database: by age, and on request."""

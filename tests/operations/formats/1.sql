@@ -1,0 +1,367 @@
+-- MIDCALL_SECRET_KEY=the-key-of-every-format-fixture
+PRAGMA user_version = 1;
+CREATE TABLE facts (
+    name  TEXT PRIMARY KEY,
+    value ANY NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE calls (
+    id              INTEGER PRIMARY KEY,
+    platform        TEXT NOT NULL,
+    call_id         TEXT NOT NULL CHECK (call_id <> ''),
+    caller          TEXT,               -- E.164; NULL when withheld
+    started_at      REAL NOT NULL,      -- when we first heard of it
+    ended_at        REAL,
+    transcript      TEXT,               -- sealed: callers say their verification facts aloud
+    summary         TEXT,               -- sealed
+    customer        TEXT,               -- JSON: whom the server verified in this call
+    verified_caller TEXT,               -- the caller ID that the verification holds for
+    verified_at     REAL, indexed INTEGER NOT NULL DEFAULT 0 CHECK (indexed IN (0, 1)),
+    UNIQUE (call_id, platform),
+    CHECK ((customer IS NULL) = (verified_at IS NULL))
+) STRICT;
+CREATE TABLE events (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    platform TEXT NOT NULL,
+    call_id  TEXT NOT NULL,
+    type     TEXT NOT NULL CHECK (type IN ('call.started', 'call.ended', 'call.analysed')),
+    at       REAL NOT NULL,
+    payload  TEXT NOT NULL,             -- sealed JSON, as the platform sent it, without audio
+    UNIQUE (call_id, platform, type)
+) STRICT;
+DELETE FROM sqlite_sequence;
+CREATE TABLE writes (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    key        TEXT NOT NULL,           -- a random UUID, for the outside system to keep
+    platform   TEXT NOT NULL,
+    call_id    TEXT NOT NULL CHECK (call_id <> ''),
+    caller     TEXT,
+    language   TEXT NOT NULL,
+    customer   TEXT,                    -- JSON: who was verified when it was asked for
+    tool       TEXT NOT NULL,
+    kind       TEXT NOT NULL CHECK (kind IN ('confirmed', 'queued', 'handler')),
+    arguments  TEXT NOT NULL,           -- JSON, with sensitive values masked
+    secret     TEXT,                    -- sealed JSON of all arguments, if any is sensitive
+    intent     TEXT NOT NULL,           -- digest of the tool and its key arguments
+    details    TEXT NOT NULL,           -- digest of the tool and all its arguments
+    subjects   TEXT NOT NULL,           -- digests of what it touches, space-separated
+    created_at REAL NOT NULL,
+    state      TEXT NOT NULL CHECK (state IN ('queued', 'running', 'done', 'failed', 'unknown')),
+    -- What the agent was last given, kept apart from what happened.
+    told       TEXT NOT NULL CHECK (told IN ('nothing', 'accepted', 'unconfirmed', 'outcome')),
+    attempt    INTEGER NOT NULL,
+    -- queued: when it may start; running: when its lease ends; unknown: its next check.
+    due_at     REAL,
+    held       INTEGER NOT NULL DEFAULT 0 CHECK (held IN (0, 1)),  -- until the call ends
+    after_id   INTEGER,                 -- the write that must settle first
+    event_id   INTEGER,                 -- what a handler handles
+    result     TEXT,                    -- the tool's sentence; sealed if `secret` is set
+    error      TEXT,                    -- the cause, for the operator
+    requests   TEXT,                    -- JSON: the last attempt's outside requests
+    doubt_s    REAL NOT NULL DEFAULT 0, -- how long the last request may still be in flight
+    updated_at REAL NOT NULL,
+    handled_at REAL,                    -- when a person dealt with it
+    attention  TEXT GENERATED ALWAYS AS (
+        CASE
+            WHEN state = 'unknown' THEN 'unknown'
+            WHEN handled_at IS NOT NULL OR told = 'outcome' THEN NULL
+            WHEN state = 'failed' THEN 'failed'
+            WHEN state = 'done' AND kind = 'confirmed' THEN 'late'
+        END
+    )
+) STRICT;
+CREATE TABLE invocations (
+    id            INTEGER PRIMARY KEY,
+    at            REAL NOT NULL,
+    platform      TEXT NOT NULL,
+    call_id       TEXT,
+    invocation_id TEXT,
+    caller        TEXT,
+    language      TEXT NOT NULL,
+    tool          TEXT NOT NULL,
+    heard         TEXT NOT NULL,        -- JSON: the arguments as sent, sensitive ones masked
+    arguments     TEXT,                 -- JSON: as understood; NULL if they were not
+    status        TEXT NOT NULL,        -- see Status in midcall/toolbox/reply.py
+    source        TEXT NOT NULL,        -- see Source there
+    reply         TEXT NOT NULL,
+    latency_ms    REAL NOT NULL,
+    requests      TEXT NOT NULL,        -- JSON: outside requests with their timings
+    error         TEXT,                 -- the cause, for the operator
+    write_id      INTEGER,
+    details       TEXT                  -- as in `writes`: tells a redelivery from a conflict
+) STRICT;
+CREATE TABLE read_backs (
+    call_id       TEXT NOT NULL,
+    platform      TEXT NOT NULL,
+    tool          TEXT NOT NULL,
+    details       TEXT NOT NULL,
+    invocation_id TEXT,
+    request       TEXT NOT NULL,        -- a confirmation must come in a later request
+    at            REAL NOT NULL,
+    PRIMARY KEY (call_id, platform, tool)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE answers (
+    call_id    TEXT NOT NULL,
+    question   TEXT NOT NULL,           -- digest of platform, caller, customer, tool, arguments
+    source     TEXT NOT NULL CHECK (source IN ('prefetched', 'late')),
+    started_at REAL NOT NULL,
+    expires_at REAL NOT NULL,
+    status     TEXT,                    -- NULL while the read is in flight
+    reply      TEXT,                    -- sealed
+    PRIMARY KEY (call_id, question)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE budget (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    system    TEXT NOT NULL,
+    at        REAL NOT NULL,
+    in_flight INTEGER NOT NULL CHECK (in_flight IN (0, 1))
+) STRICT;
+CREATE TABLE outages (
+    system TEXT PRIMARY KEY,
+    since  REAL NOT NULL,
+    cause  TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE rejections (
+    hour     INTEGER NOT NULL,          -- Unix hours
+    platform TEXT NOT NULL,
+    reason   TEXT NOT NULL,             -- one of our own fixed texts, never the sender's
+    count    INTEGER NOT NULL,
+    PRIMARY KEY (hour, platform, reason)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE actions (
+    id     INTEGER PRIMARY KEY,
+    at     REAL NOT NULL,
+    who    TEXT NOT NULL,
+    action TEXT NOT NULL,
+    target TEXT NOT NULL,               -- such as 'write:12'
+    note   TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE TABLE inbox (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    key        TEXT NOT NULL UNIQUE,    -- the write's
+    at         REAL NOT NULL,
+    kind       TEXT NOT NULL CHECK (kind IN ('callback', 'ticket')),
+    platform   TEXT NOT NULL,
+    call_id    TEXT NOT NULL,
+    caller     TEXT,                    -- the call's caller ID
+    phone      TEXT,                    -- the number to ring
+    name       TEXT NOT NULL,
+    subject    TEXT NOT NULL,
+    body       TEXT NOT NULL,
+    filed_in   TEXT,                    -- the system that holds it, if not only this table
+    handled_at REAL
+) STRICT;
+CREATE TABLE guesses (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    target TEXT NOT NULL,               -- digest of a customer, order, caller ID or call
+    at     REAL NOT NULL
+, attempt TEXT NOT NULL DEFAULT '') STRICT;
+CREATE TABLE appointments (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    key         TEXT NOT NULL UNIQUE,   -- the booking write's
+    changed_by  TEXT NOT NULL,          -- the key of the write that last changed it
+    replaces    INTEGER,                -- the appointment that this one is a move of
+    state       TEXT NOT NULL CHECK (state IN ('held', 'booked', 'cancelled')),
+    resource    TEXT NOT NULL,          -- a member of staff or a room
+    service     TEXT NOT NULL,
+    starts_at   REAL NOT NULL,
+    ends_at     REAL NOT NULL CHECK (ends_at > starts_at),
+    name        TEXT NOT NULL,
+    platform    TEXT NOT NULL,
+    call_id     TEXT NOT NULL,
+    caller      TEXT,
+    customer_id TEXT,
+    event_id    TEXT,                   -- in the outside calendar
+    created_at  REAL NOT NULL
+) STRICT;
+CREATE TABLE alerts (
+    condition  TEXT PRIMARY KEY,        -- such as 'outage:exact' or 'inbox:12'
+    since      REAL NOT NULL,
+    sent_at    REAL,
+    cleared_at REAL CHECK (cleared_at IS NULL OR sent_at IS NOT NULL)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE exact_tokens (
+    id            INTEGER PRIMARY KEY CHECK (id = 1),
+    access_token  TEXT NOT NULL,        -- sealed
+    refresh_token TEXT NOT NULL,        -- sealed
+    received_at   REAL NOT NULL,
+    received_tick REAL NOT NULL,        -- the same moment on the monotonic clock
+    division      INTEGER,
+    refused       INTEGER NOT NULL CHECK (refused IN (0, 1)),  -- the access token got a 401
+    failures      INTEGER NOT NULL,     -- refreshes in a row that brought no new pair
+    retry_at      REAL NOT NULL,        -- no refresh before this
+    trouble       TEXT NOT NULL,        -- why the last one failed
+    dead_for      TEXT                  -- digest of the credentials with which it never will work
+) STRICT;
+CREATE TABLE exact_quota (
+    span_s   INTEGER PRIMARY KEY CHECK (span_s IN (60, 86400)),
+    allowed  INTEGER NOT NULL,
+    used     INTEGER NOT NULL,
+    reset_at REAL NOT NULL
+) STRICT;
+CREATE TABLE exact_pauses (
+    endpoint TEXT PRIMARY KEY,          -- '' for all of them
+    until    REAL NOT NULL,
+    cause    TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE exact_accounts (
+    id      TEXT PRIMARY KEY,           -- Exact's GUID
+    number  TEXT NOT NULL,              -- digest of the customer number
+    details TEXT NOT NULL,              -- sealed JSON: customer number, name and postcode
+    sweep   INTEGER NOT NULL            -- the full sync that last saw it
+) STRICT, WITHOUT ROWID;
+CREATE TABLE exact_phones (
+    holder  TEXT NOT NULL,              -- the GUID of the account or contact that lists it
+    phone   TEXT NOT NULL,              -- digest of the E.164 number
+    account TEXT NOT NULL,
+    sweep   INTEGER NOT NULL,
+    PRIMARY KEY (holder, phone)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE progress (
+    through  INTEGER NOT NULL,          -- invocations up to this id are counted and indexed
+    revision INTEGER NOT NULL           -- changes with each step and each deletion
+) STRICT;
+CREATE TABLE totals (
+    period     TEXT NOT NULL CHECK (period IN ('hour', 'day', 'ever')),
+    start      INTEGER NOT NULL,        -- in the business's zone; 0 for 'ever'
+    tool       TEXT NOT NULL,
+    status     TEXT NOT NULL,
+    source     TEXT NOT NULL,
+    bucket     INTEGER NOT NULL,        -- see BUCKETS_MS in midcall/store/totals.py
+    number     INTEGER NOT NULL,
+    calls      INTEGER NOT NULL,        -- how many were the first of their call
+    latency_ms REAL NOT NULL,           -- their sum
+    PRIMARY KEY (period, start, tool, status, source, bucket)
+) STRICT, WITHOUT ROWID;
+CREATE VIRTUAL TABLE invocation_terms
+    USING fts5(digests, tokenize = ascii, detail = none, columnsize = 0);
+CREATE VIRTUAL TABLE call_terms
+    USING fts5(digests, tokenize = ascii, detail = none, columnsize = 0);
+CREATE TABLE spans (
+    terms    TEXT NOT NULL CHECK (terms IN ('invocation_terms', 'call_terms')),
+    hour     INTEGER NOT NULL,          -- Unix hours
+    first_id INTEGER NOT NULL,
+    last_id  INTEGER NOT NULL,
+    PRIMARY KEY (terms, hour)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE sign_in_attempts (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    address TEXT NOT NULL,              -- digest
+    at      REAL NOT NULL
+) STRICT;
+CREATE TABLE sign_outs (
+    session TEXT PRIMARY KEY,
+    until   REAL NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE given_proofs (
+    call   TEXT NOT NULL,               -- digest of the platform and call id
+    answer TEXT NOT NULL,               -- digest of those and the answer
+    at     REAL NOT NULL,
+    PRIMARY KEY (call, answer)
+) STRICT, WITHOUT ROWID;
+INSERT INTO sqlite_sequence (name, seq) VALUES ('events', 3);
+INSERT INTO sqlite_sequence (name, seq) VALUES ('writes', 11);
+INSERT INTO sqlite_sequence (name, seq) VALUES ('appointments', 1);
+INSERT INTO sqlite_sequence (name, seq) VALUES ('inbox', 2);
+INSERT INTO sqlite_sequence (name, seq) VALUES ('budget', 1);
+INSERT INTO actions (id, at, who, action, target, note) VALUES (1, 1803891600.0, 'desk', 'handled', 'inbox:1', 'Rang back');
+INSERT INTO answers (call_id, question, source, started_at, expires_at, status, reply) VALUES ('d64417200f1b4d36a9df048137c00fe2', 'test', 'prefetched', 1803891600.0, 1803891780.0, NULL, NULL);
+INSERT INTO appointments (id, key, changed_by, replaces, state, resource, service, starts_at, ends_at, name, platform, call_id, caller, customer_id, event_id, created_at) VALUES (1, '422a706b-d144-4c97-8e4c-54656eb8460c', '422a706b-d144-4c97-8e4c-54656eb8460c', NULL, 'booked', '', '', 1804150800.0, 1804152600.0, 'Anna', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 'c-1', NULL, 1803891600.0);
+INSERT INTO budget (id, system, at, in_flight) VALUES (1, 'erp', 1803891600.0, 0);
+INSERT INTO calls (id, platform, call_id, caller, started_at, ended_at, transcript, summary, customer, verified_caller, verified_at, indexed) VALUES (1, 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 1803891600.0, 1803891600.0, 'gAAAAABrOOsAOUNcD9-OgDCpOHKpbuCxe2M6Q0ST_z9j2aorvTI9om-Ro6lSqgLuNVgIC-8UfB0-eccFlm0lFVtpqHgAMa8ZgyJ3SaFlQZph3vOCMOrzwUUC9EuWxm8W-bZPEQFaYrDe', NULL, '{"id":"c-1","name":"Anna","source":"test"}', '+31612345678', 1803891600.0, 0);
+INSERT INTO calls (id, platform, call_id, caller, started_at, ended_at, transcript, summary, customer, verified_caller, verified_at, indexed) VALUES (2, 'test', '7d522ba9acf9435786c4adb709b6a2c6', NULL, 1803891600.0, 1803891600.0, NULL, 'gAAAAABrOOsAK_Ta8-jAXQ1GmlloKf1FPvSuqVkIah0pgPvl0VaRXD2cZm05UVGLcl4SAHxDnjUjT3cHp6srD0z027KS5CFezQ==', NULL, NULL, NULL, 0);
+INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (1, 'test', 'd64417200f1b4d36a9df048137c00fe2', 'call.started', 1803891600.0, 'gAAAAABrOOsAXraoPotg2Za6BKnk9jLNXv8oCe4gLQplrRGcOoo7I1sStU1vLM6_OJWXnrafwp6sECy_K0mKMeAH6Nnz9xO7Ew==');
+INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (2, 'test', 'd64417200f1b4d36a9df048137c00fe2', 'call.ended', 1803891600.0, 'gAAAAABrOOsArVoGjyJQHsRZ_RQhhA6riIKD-rGyNhXOBYHlbv0Cv5n0JmmZ49p-YHcH2Pd82ZeXI0XqY74cuHVE9RR0RaTRpw==');
+INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (3, 'test', '7d522ba9acf9435786c4adb709b6a2c6', 'call.analysed', 1803891600.0, 'gAAAAABrOOsAF-jEKuf0XoSwn90Vxz-KY7VaVJEKfarIJQHp1MncBoCqFBKEG1-kdbZRlHTZs8h1KCgIpWtDMkVNR4iRENV_vg==');
+INSERT INTO facts (name, value) VALUES ('key', '743569cfcd54d14e6aa16aad');
+INSERT INTO facts (name, value) VALUES ('worker.heartbeat', 1803891600.0);
+INSERT INTO facts (name, value) VALUES ('worker.queue', 'direct');
+INSERT INTO inbox (id, key, at, kind, platform, call_id, caller, phone, name, subject, body, filed_in, handled_at) VALUES (1, '4aa0149e-0307-496a-b411-8fa8bcb00443', 1803891600.0, 'callback', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', '+31612345678', 'Anna', 'Handled', '', NULL, 1803891600.0);
+INSERT INTO inbox (id, key, at, kind, platform, call_id, caller, phone, name, subject, body, filed_in, handled_at) VALUES (2, '4e9e4a32-668c-4dc1-91d3-7c32bbe7e2c0', 1803891600.0, 'callback', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', '+31612345678', 'Anna', 'Open', '', NULL, NULL);
+INSERT INTO invocation_terms (digests, rowid) VALUES ('116220c103 3b1adeab5a 4aa5440f13 605f531b6c 98d7cb3071 ab04abb0eb cd4fed4902', 1);
+INSERT INTO invocation_terms (digests, rowid) VALUES ('03877d376a 37fea22ae3 48d14c2145 4e38f9dade 6dce73db40 79470bfb7d 7d3d4d7d1b 921508ce30 98d7cb3071 b81e8432c9 efcb2d2246 fb499db0fc', 2);
+INSERT INTO invocation_terms (digests, rowid) VALUES ('116220c103 9785f19fe3 98d7cb3071 f0d3a3aee8 f17e568f27', 3);
+INSERT INTO invocation_terms (digests, rowid) VALUES ('116220c103 1bb98b6e77 25cad4a329 301b740e25 361dcd379e 3df893797a 41b58298e2 4f6b788d91 52be3510fd 63c3e529b0 748ddedca6 788ff41880 7b3ffc6920 82b0939ebf 93adab6ab2 98d7cb3071 aa10bdf6c9 aeb613e7ad afb989f4fd b012ac3036 c4c2808f6d d0edc42689 eedbdf1a65 efcb2d2246', 4);
+INSERT INTO invocation_terms (digests, rowid) VALUES ('046879915a 11bf6b1401 237ecfbbc5 3bfc8702fe 65fd832e26 8749db1e4d 9254cb216d 93adab6ab2 98d7cb3071 a162812254 a78699dc0f bdc2f945b8 d42fcbe5b1 d4cf4f78d9 fb499db0fc', 5);
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (1, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', '24183926f3a54cda94df03becf9e23c0', '+31612345678', 'en', 'look', '{"text":"an order"}', '{"text":"an order"}', 'ok', 'fresh', 'Found.', 1.4, '[]', NULL, NULL, NULL);
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (2, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', 'aa1a23166c054247b9de08e0ace573ff', '+31612345678', 'en', 'change', '{"text":"read back only"}', '{"text":"read back only"}', 'read_back', 'fresh', 'Let me read that back: read back only. Is that right?', 7.5, '[]', NULL, NULL, NULL);
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (3, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', '6d63cf8524a84f11b66a3c6ac78f457f', '+31612345678', 'en', 'hidden', '{"phone":"•••"}', '{"phone":"•••"}', 'ok', 'fresh', 'Kept.', 6.6, '[]', NULL, 1, 'd5de77032e9c26dd4e292373');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (4, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', 'b3aa115b2cad49bf832147b8e98d3849', '+31612345678', 'en', 'book_appointment', '{"when":"2027-03-04T10:00","name":"Anna"}', '{"when":"2027-03-04T10:00:00+01:00","name":"Anna","service":"","staff":""}', 'ok', 'fresh', 'The appointment for Anna is booked this Thursday, the fourth of March, at ten in the morning.', 3.0, '[]', NULL, 2, 'fe771987564f560a2b3ec104');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (5, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', 'adc1f58429e848eb80a0d662d1350857', '+31612345678', 'en', 'callback', '{"topic":"Handled","name":"Anna"}', '{"topic":"Handled","name":"Anna"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.2, '[]', NULL, 3, '4adb4ee66f7ad6de4ab646c5');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (6, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', '75dac51bc8c44bc4b3872906b2f4ced4', '+31612345678', 'en', 'callback', '{"topic":"Open","name":"Anna"}', '{"topic":"Open","name":"Anna"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 4, 'ad703cb31907ade2bf363c78');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (7, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', 'd74dfb232d944743a830237800dab53a', '+31612345678', 'en', 'note', '{"text":"done"}', '{"text":"done"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 5, '0f77a0329cf09cd0f0321423');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (8, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', 'a96de2a93caf485aac6d43373580acd2', '+31612345678', 'en', 'note', '{"text":"refuse"}', '{"text":"refuse"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 6, '7250ae378f40a99892a685ae');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (9, 1803891600.0, 'test', 'd64417200f1b4d36a9df048137c00fe2', 'd755c65b89f24f0dbf01f9dfd795317e', '+31612345678', 'en', 'note', '{"text":"crash"}', '{"text":"crash"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 7, '46fd9117168167d98b2fd802');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (10, 1803891600.0, 'test', 'cacf8b1f383f442c861b52f21245e59d', '30879286003b4ee894ce9ade93290422', NULL, 'en', 'note', '{"text":"running"}', '{"text":"running"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 8, '5f8808bd00e5baaf49e72a74');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (11, 1803891600.0, 'test', 'f943f8b71f9e43c888ea7c361d6e27f3', 'fba6d025c6b94626809c13c32b095833', NULL, 'en', 'held_note', '{"text":"held"}', '{"text":"held"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 9, '77225fd26c4aaf570da9a50b');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (12, 1803891600.0, 'test', '4b024a43ecc449afbd944a5ce8f9017b', '9a706e16e9724819b0592a126da345b1', NULL, 'en', 'note', '{"text":"queued"}', '{"text":"queued"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 10, '0d1e06036faa36c19d202c7d');
+INSERT INTO outages (system, since, cause) VALUES ('erp', 1803891600.0, 'status 503');
+INSERT INTO progress (through, revision) VALUES (5, 1);
+INSERT INTO read_backs (call_id, platform, tool, details, invocation_id, request, at) VALUES ('d64417200f1b4d36a9df048137c00fe2', 'test', 'change', '4070e81bbcc3031af84aed6e', 'aa1a23166c054247b9de08e0ace573ff', '12988:3324.19996646', 1803891600.0);
+INSERT INTO rejections (hour, platform, reason, count) VALUES (501081, 'vapi', 'the signature is wrong', 1);
+INSERT INTO spans (terms, hour, first_id, last_id) VALUES ('invocation_terms', 501081, 1, 5);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 3.0);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'callback', 'queued', 'fresh', 0, 1, 0, 0.2);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'change', 'read_back', 'fresh', 1, 1, 0, 7.5);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.6);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'look', 'ok', 'fresh', 0, 1, 1, 1.4);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 3.0);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'callback', 'queued', 'fresh', 0, 1, 0, 0.2);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'change', 'read_back', 'fresh', 1, 1, 0, 7.5);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.6);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'look', 'ok', 'fresh', 0, 1, 1, 1.4);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 3.0);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'callback', 'queued', 'fresh', 0, 1, 0, 0.2);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'change', 'read_back', 'fresh', 1, 1, 0, 7.5);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.6);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'look', 'ok', 'fresh', 0, 1, 1, 1.4);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (1, '607ebb58-4456-4344-8f8b-c1f98a76811e', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 'en', NULL, 'hidden', 'confirmed', '{"phone":"•••"}', 'gAAAAABrOOsA8LO4qI7PzZaHEX240YuOoH0hu7fev4LxpqSxh4WSviJaFzRyLZzLCmiBXSHYuJiMqvRrpYwDGdPS-zyYnw0gx0XLcdbCH09_DK0T31a2ub8=', 'd5de77032e9c26dd4e292373', 'd5de77032e9c26dd4e292373', 'd5de77032e9c26dd4e292373', 1803891600.0, 'done', 'outcome', 1, NULL, 0, NULL, NULL, 'gAAAAABrOOsABejBg1tGKdzCunCKsCjNYImNOxxUJ3Y-K2W8Pr8x0c1kilHQMilNe3_HB6PbVhDToaO_iM16haqlCdGQJwBFIw==', NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (2, '422a706b-d144-4c97-8e4c-54656eb8460c', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 'en', '{"id":"c-1","name":"Anna","source":"test"}', 'book_appointment', 'confirmed', '{"when":"2027-03-04T10:00:00+01:00","name":"Anna","service":"","staff":""}', NULL, '2fcfae890a7f09a3626c76e1', 'fe771987564f560a2b3ec104', '77695fc9afd09edecdf714c0', 1803891600.0, 'done', 'outcome', 1, NULL, 0, NULL, NULL, 'The appointment for Anna is booked this Thursday, the fourth of March, at ten in the morning.', NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (3, '4aa0149e-0307-496a-b411-8fa8bcb00443', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 'en', NULL, 'callback', 'queued', '{"topic":"Handled","name":"Anna"}', NULL, '4adb4ee66f7ad6de4ab646c5', '4adb4ee66f7ad6de4ab646c5', '4adb4ee66f7ad6de4ab646c5', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (4, '4e9e4a32-668c-4dc1-91d3-7c32bbe7e2c0', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 'en', NULL, 'callback', 'queued', '{"topic":"Open","name":"Anna"}', NULL, 'ad703cb31907ade2bf363c78', 'ad703cb31907ade2bf363c78', 'ad703cb31907ade2bf363c78', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (5, 'fa5cc029-34ce-40b6-a67e-d47b7d29ab5e', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"done"}', NULL, '0f77a0329cf09cd0f0321423', '0f77a0329cf09cd0f0321423', '0f77a0329cf09cd0f0321423', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (6, 'eaae42fc-ae81-4c69-8a8e-6fe9cb46395c', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"refuse"}', NULL, '7250ae378f40a99892a685ae', '7250ae378f40a99892a685ae', '7250ae378f40a99892a685ae', 1803891600.0, 'failed', 'accepted', 1, NULL, 0, NULL, NULL, 'No.', 'refused', '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (7, '8b06346a-9580-44df-be04-5cc006ae8c39', 'test', 'd64417200f1b4d36a9df048137c00fe2', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"crash"}', NULL, '46fd9117168167d98b2fd802', '46fd9117168167d98b2fd802', '46fd9117168167d98b2fd802', 1803891600.0, 'unknown', 'accepted', 1, 1803891600.0, 0, NULL, NULL, NULL, 'RuntimeError: ', '[]', 5.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (8, '0e408727-b9bc-491e-ac69-3be314051384', 'test', 'cacf8b1f383f442c861b52f21245e59d', NULL, 'en', NULL, 'note', 'queued', '{"text":"running"}', NULL, '5f8808bd00e5baaf49e72a74', '5f8808bd00e5baaf49e72a74', '5f8808bd00e5baaf49e72a74', 1803891600.0, 'running', 'accepted', 1, 1803891635.0, 0, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (9, '8dc28cf2-1bcd-4b4f-85f5-8c4aaa914f17', 'test', 'f943f8b71f9e43c888ea7c361d6e27f3', NULL, 'en', NULL, 'held_note', 'queued', '{"text":"held"}', NULL, '77225fd26c4aaf570da9a50b', '77225fd26c4aaf570da9a50b', '77225fd26c4aaf570da9a50b', 1803891600.0, 'queued', 'accepted', 0, 1803895200.0, 1, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (10, 'a1693e6d-ffc3-4cab-8f17-a9ad62aa44b6', 'test', '4b024a43ecc449afbd944a5ce8f9017b', NULL, 'en', NULL, 'note', 'queued', '{"text":"queued"}', NULL, '0d1e06036faa36c19d202c7d', '0d1e06036faa36c19d202c7d', '0d1e06036faa36c19d202c7d', 1803891600.0, 'queued', 'accepted', 0, 1803891600.0, 0, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (11, '574f75b7-9bf5-462b-b23f-8b56cd8c13c8', 'test', '7d522ba9acf9435786c4adb709b6a2c6', NULL, 'en', NULL, 'archive', 'handler', '{}', NULL, '', '', '', 1803891600.0, 'queued', 'accepted', 0, 1803891600.0, 0, NULL, 3, NULL, NULL, NULL, 0.0, 1803891600.0, NULL);
+CREATE INDEX calls_by_caller ON calls (caller) WHERE caller IS NOT NULL;
+CREATE INDEX calls_by_time ON calls (started_at);
+CREATE INDEX writes_by_call ON writes (call_id);
+CREATE INDEX writes_queued ON writes (tool, due_at) WHERE state = 'queued';
+CREATE INDEX writes_running ON writes (due_at) WHERE state = 'running';
+CREATE INDEX writes_unknown ON writes (due_at) WHERE state = 'unknown';
+CREATE INDEX writes_failed ON writes (id) WHERE state = 'failed';
+CREATE INDEX writes_for_a_person ON writes (id) WHERE attention IS NOT NULL;
+CREATE INDEX invocations_by_call ON invocations (call_id);
+CREATE INDEX invocations_by_time ON invocations (at);
+CREATE INDEX invocations_by_caller ON invocations (caller) WHERE caller IS NOT NULL;
+CREATE INDEX invocations_by_tool ON invocations (tool);
+CREATE INDEX invocations_by_trouble ON invocations (status, tool)
+    WHERE status NOT IN ('ok', 'queued');
+CREATE INDEX actions_by_target ON actions (target);
+CREATE INDEX inbox_open ON inbox (id) WHERE handled_at IS NULL;
+CREATE INDEX guesses_by_target ON guesses (target, at);
+CREATE INDEX appointments_by_time ON appointments (ends_at);
+CREATE INDEX appointments_by_caller ON appointments (caller) WHERE caller IS NOT NULL;
+CREATE INDEX exact_accounts_by_number ON exact_accounts (number);
+CREATE INDEX exact_phones_by_phone ON exact_phones (phone);
+CREATE INDEX calls_to_index ON calls (id)
+    WHERE NOT indexed AND (transcript IS NOT NULL OR summary IS NOT NULL);
+CREATE TRIGGER invocation_deleted AFTER DELETE ON invocations BEGIN
+    DELETE FROM invocation_terms WHERE rowid = old.id;
+    -- The ids of the newest rows are used again once those are gone.
+    UPDATE progress SET revision = revision + 1,
+        through = min(through, coalesce((SELECT max(id) FROM invocations), 0));
+END;
+CREATE TRIGGER call_deleted AFTER DELETE ON calls BEGIN
+    DELETE FROM call_terms WHERE rowid = old.id;
+END;
+CREATE TRIGGER call_changed AFTER UPDATE OF caller, transcript, summary ON calls
+WHEN old.indexed
+    AND (old.caller, old.transcript, old.summary) IS NOT (new.caller, new.transcript, new.summary)
+BEGIN
+    DELETE FROM call_terms WHERE rowid = old.id;
+    UPDATE calls SET indexed = 0 WHERE id = old.id;
+END;
+CREATE INDEX guesses_by_attempt ON guesses (attempt);

@@ -1,0 +1,56 @@
+"""Every format that midcall has ever written still opens. See make_fixture.py."""
+
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.operations.shop import rows, run
+
+FORMATS = Path(__file__).parent / "formats"
+KEPT = ("calls", "events", "writes", "invocations", "inbox", "appointments", "actions")
+COUNTS = "SELECT " + ", ".join(f"(SELECT count(*) FROM {table})" for table in KEPT)
+
+
+@pytest.fixture(params=sorted(FORMATS.glob("*.sql")), ids=lambda path: path.stem)
+def old(request, deploy, box, tmp_path):
+    """A deployment on a fixture's database, which has been checked to have lost no row."""
+    sql, path = request.param.read_text(encoding="utf-8"), tmp_path / "old.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(f"BEGIN;\n{sql}COMMIT;")
+        before = db.execute(COUNTS).fetchall()
+    key = re.match("-- MIDCALL_SECRET_KEY=(.*)", sql)[1]
+    bench = deploy(box, MIDCALL_DATABASE=str(path), MIDCALL_SECRET_KEY=key)
+    assert rows(bench, COUNTS) == before
+    return bench
+
+
+def schema(bench):
+    """Each definition, apart from comments, layout and the quotes that a rename adds."""
+    found = rows(bench, "SELECT name, sql FROM sqlite_schema WHERE sql NOT NULL")
+    return {name: re.sub(r'--.*|[\s"]', "", sql) for name, sql in found}
+
+
+def test_the_current_format_has_a_fixture(bench):
+    ((version,),) = rows(bench, "PRAGMA user_version")
+    assert {int(path.stem) for path in FORMATS.glob("*.sql")} == set(range(1, version + 1))
+
+
+def test_an_old_database_ends_with_the_schema_of_a_new_one(old, bench):
+    assert schema(old) == schema(bench), "schema.sql changed without a migration"
+    assert rows(old, "PRAGMA user_version") == rows(bench, "PRAGMA user_version")
+    assert rows(old, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_an_old_database_is_read_and_its_work_carries_on(old, clock, sent):
+    assert "+31612345678" in run(old, "calls", "list", "--json").stdout
+    event, _ = old.deployment.store.calls.event(1)
+    assert event.transcript[0].text == "Is my order on its way?"
+    clock.advance(7200)
+    old.work()
+    assert sorted(sent) == ["handler", "held", "queued"]
+    doubtful = rows(old, "SELECT arguments ->> 'text' FROM writes WHERE state = 'unknown'")
+    assert sorted(doubtful) == [("crash",), ("running",)]
+    assert old.call().ask("book_appointment", when="2027-03-04T10:00", name="B").status == "refused"

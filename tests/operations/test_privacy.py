@@ -1,0 +1,224 @@
+import re
+import sqlite3
+import threading
+from contextlib import closing
+
+import pytest
+
+from midcall import Customer, create_app
+from midcall.operations.privacy import own_files, spellings
+from midcall.store.exact_index import Account, Listing, PhoneIndex
+from midcall.store.inbox import InboxItems
+from midcall.store.privacy import retention, tables
+from midcall.toolbox.call import Turn
+from tests.operations.shop import rows, run
+
+ANNA, BERT = "+31612345678", "+31687654321"
+DAY = 86400
+
+
+def live_a_little(bench, caller, name):
+    """A finished call with a row in every personal table."""
+    call, store = bench.call(caller), bench.deployment.store
+    call.event("call.started")
+    call.verify(Customer(f"c-{name}", name, "test"))
+    call.ask("look", text=name)
+    call.ask("change", text=name)
+    call.ask("callback", topic=f"For {name}", name=name)
+    hour = 11 + len(rows(bench, "SELECT 1 FROM appointments"))
+    when = f"{bench.deployment.now():%Y-%m-%d}T{hour}:00"
+    assert call.ask("book_appointment", when=when, name=name).status == "ok"
+    call.event("call.ended", transcript=[Turn("caller", f"I am {name}")], raw={"who": name})
+    bench.work()
+    for item in InboxItems(store.database).newest():
+        InboxItems(store.database).mark_handled(item.id, "desk", f"Rang {name}")
+    return call
+
+
+def counts(bench):
+    return {table: rows(bench, f"SELECT count(*) FROM {table}")[0][0] for table in tables.PERSONAL}
+
+
+def file_bytes(bench):
+    # Another descriptor on the database would drop this process's locks; the test has no rival.
+    return b"".join(file.read_bytes() for file in bench.home.glob("midcall.db*"))
+
+
+def test_every_table_is_pruned_and_forgotten_or_holds_no_personal_data(bench):
+    listed = rows(bench, "SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual')")
+    present = {name for (name,) in listed if not name.startswith("sqlite_")}
+    classes = (tables.PERSONAL, tables.SEARCH_INDEXES, tables.MIRRORS, tables.DIGESTS)
+    assert present == set(tables.IMPERSONAL).union(*classes)
+    assert set(tables.PERSONAL) <= retention.EXPIRED.keys()
+
+
+def test_the_files_are_their_owners_alone_even_if_copied_in(bench, box):
+    bench.call().ask("note", text="x")
+    files = own_files(bench.deployment.settings)
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600}
+    for file in files:
+        file.chmod(0o644)
+    create_app(box, bench.deployment.settings)
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600}
+
+
+def test_retention_removes_an_old_call_in_steps_and_keeps_a_newer_one(bench, clock, monkeypatch):
+    monkeypatch.setattr(retention, "STEP", 1)
+    live_a_little(bench, ANNA, "Anna")
+    one_call = counts(bench)
+    assert all(count for table, count in one_call.items() if table != "answers")
+    clock.advance(7 * DAY)
+    live_a_little(bench, BERT, "Bert")
+    clock.advance(84 * DAY)
+    bench.work()
+    assert counts(bench) == one_call | {"answers": 0}
+    assert rows(bench, "SELECT DISTINCT caller FROM invocations") == [(BERT,)]
+    clock.advance(7 * DAY)
+    bench.work()
+    assert not any(counts(bench).values())
+    assert not any(rows(bench, f"SELECT 1 FROM {index}") for index in tables.SEARCH_INDEXES)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("note", {"text": "crash"}),
+        ("note", {"text": "refuse"}),
+        ("callback", {"topic": "Invoice"}),
+        ("book_appointment", {"when": "2027-03-11T10:00", "name": "Anna"}),
+    ],
+)
+def test_retention_keeps_the_whole_call_of_anything_still_open(deploy, box, clock, tool, arguments):
+    bench = deploy(box, "retention_days = 1")
+    call = bench.call(ANNA)
+    call.ask("look")
+    call.ask(tool, **arguments)
+    call.event("call.ended")
+    bench.work()
+    before = counts(bench)
+    clock.advance(5 * DAY)
+    bench.work()
+    assert counts(bench) == before
+
+
+def test_a_handler_that_waited_past_retention_still_has_its_event(bench, clock, sent):
+    bench.call(ANNA).event("call.analysed", summary="All well")
+    clock.advance(100 * DAY)
+    bench.work()
+    assert sent == ["All well"]
+
+
+def test_forget_erases_one_person_from_every_table_and_byte(bench, clock):
+    store = bench.deployment.store
+    index = PhoneIndex(store.database, store.vault)
+    index.put([Listing("a", "a", [ANNA], Account("a", "1", "Annabel", None))], 1)
+    index.put([Listing("b", "b", [BERT], Account("b", "2", "Bert", None))], 1)
+    live_a_little(bench, BERT, "Bert")
+    berts = counts(bench)
+    live_a_little(bench, ANNA, "Annabel")
+    clock.advance(DAY)
+    bench.work()
+    traces = [b"Annabel", b"612345678", store.vault.digest(ANNA).encode()]
+    terms = [set(text.split()) for (text,) in rows(bench, "SELECT digests FROM call_terms")]
+    traces += [term.encode() for term in terms[1] - terms[0]]
+    assert all(trace in file_bytes(bench) for trace in traces)
+
+    result = run(bench, "forget", "06", "1234", "5678", "--yes")
+
+    assert result.exit_code == 0, result.output
+    assert "Out of reach: backups" in result.output
+    assert [trace for trace in traces if trace in file_bytes(bench)] == []
+    assert counts(bench) == berts | {"actions": berts["actions"] + 1, "answers": 0}
+    assert (index.size(), len(index.by_phone(BERT, 1))) == (1, 1)
+    assert rows(bench, "SELECT DISTINCT caller FROM invocations") == [(BERT,)]
+
+
+def test_forget_finds_calls_that_only_mention_the_number(bench):
+    bench.call(BERT).ask("look", text="ring her on 06-12 34 56 78")
+    bench.call().ask("hidden", phone="zero six one two three four five six seven eight")
+    bench.call().event("call.ended", transcript=[Turn("caller", "It is +31 (0)6 12345678.")])
+    nameless = bench.call(ANNA)
+    nameless.line = nameless.line._replace(call_id=None)
+    nameless.ask("look")
+    bench.call(BERT).ask("look", text="order 10612345678")
+    bench.work()
+    assert "is in 3 calls" in run(bench, "forget", ANNA, "--yes").output
+    assert rows(bench, "SELECT arguments FROM invocations") == [('{"text":"order 10612345678"}',)]
+    assert rows(bench, "SELECT 1 FROM writes UNION SELECT 1 FROM calls") == []
+
+
+def test_forget_shows_what_is_still_open_and_asks_first(bench, sent):
+    call = bench.call(ANNA)
+    call.ask("note", text="crash")
+    call.ask("held_note", text="later")
+    call.ask("book_appointment", when="2027-03-04T10:00", name="Annabel")
+    bench.work()
+    before = counts(bench)
+    declined = run(bench, "forget", ANNA, input="n\n")
+    assert (declined.exit_code, counts(bench)) == (1, before)
+    assert "Write 1 (note) may have happened" in declined.output
+    assert "Write 2 (held_note) will never be carried out" in declined.output
+    assert "(Annabel, 2027-03-04 10:00) keeps its slot" in declined.output
+
+    assert run(bench, "forget", ANNA, input="y\n").exit_code == 0
+    assert not re.search(b"Annabel|612345678", file_bytes(bench))
+    taken = bench.call(BERT).ask("book_appointment", when="2027-03-04T10:00", name="Bert")
+    assert taken.status == "refused"
+    assert run(bench, "appointments", "cancel", 1).exit_code == 0
+    call.event("call.ended")
+    bench.work()
+    assert sent == ["crash"]
+
+
+def test_forget_waits_for_a_running_write(bench):
+    bench.call(ANNA).ask("note", text="x")
+    bench.deployment.store.ledger.start([1], lease_s=35)
+    result = run(bench, "forget", ANNA, "--yes")
+    assert result.exit_code == 1
+    assert "Write 1 is running" in result.output
+    assert counts(bench)["invocations"] == 1
+
+
+def test_forget_loses_no_write_of_other_callers(bench):
+    bench.call(ANNA).ask("look")
+    statuses, stop = [], threading.Event()
+
+    def ring():
+        while not stop.wait(0.002):
+            statuses.append(bench.call(BERT).ask("note", text="x").status)
+
+    caller = threading.Thread(target=ring)
+    caller.start()
+    results = [run(bench, "forget", ANNA, "--yes").exit_code for _ in range(3)]
+    stop.set()
+    caller.join()
+    assert (results, set(statuses)) == ([0, 0, 0], {"queued"})
+    assert counts(bench)["writes"] == len(statuses)
+    assert b"612345678" not in file_bytes(bench)
+
+
+def test_forget_admits_it_when_a_reader_keeps_the_bytes_alive(bench, monkeypatch):
+    monkeypatch.setattr("midcall.store.privacy.erasure.BUSY_S", 0.1)
+    bench.call(ANNA).ask("look")
+    bench.wait()
+    with closing(sqlite3.connect(bench.home / "midcall.db")) as reader:
+        reader.executescript("BEGIN; SELECT count(*) FROM invocations;")
+        result = run(bench, "forget", ANNA, "--yes")
+    assert result.exit_code == 1
+    assert "may still hold their bytes" in result.output
+    assert run(bench, "forget", ANNA, "--yes").exit_code == 0
+    assert b"612345678" not in file_bytes(bench)
+
+
+@pytest.mark.parametrize("typed", ["", "Anna", "%", "1234", "06123456789012"])
+def test_forget_refuses_what_is_no_number(bench, typed):
+    result = run(bench, "forget", typed, "--yes")
+    assert result.exit_code == 1
+    assert "not one phone number" in result.output
+
+
+def test_a_foreign_number_is_not_matched_by_the_same_digits_at_home():
+    french = spellings("+33612345678", "NL")
+    assert french.search("0033 6 12 34 56 78")
+    assert french.search("phone=%2B33612345678")
+    assert not french.search("06 12345678")
