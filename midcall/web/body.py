@@ -15,6 +15,9 @@ LARGE_STALL_S = 60.0
 # A signature can only be checked once the whole body is in memory.
 _LARGE_AT_ONCE = 2
 _PATROL_S = 0.25
+_PIECE_BYTES = 2**16
+_READ = "midcall.body_read"
+_CUT_SHORT = "the body stalled or was cut short"
 
 Environ = dict[str, Any]
 
@@ -40,8 +43,7 @@ class Watchdog:
             time.sleep(_PATROL_S)
             for connection, due in self.due.copy().items():
                 if due < time.monotonic():
-                    with suppress(OSError):
-                        connection.shutdown(socket.SHUT_RD)
+                    _stop_reading(connection)
 
 
 _watchdog = Watchdog()
@@ -68,16 +70,17 @@ class Body:
     def read(self) -> bytes:
         # A chunked body has no length. Asking for one byte too many shows whether it fits.
         wanted = self._limit + 1 if self._length is None else self._length
-        body = self._take(min(wanted, limits.BODY_BYTES + 1), STALL_S)
+        body = _take(self._environ, min(wanted, limits.BODY_BYTES + 1), STALL_S)
         if limits.BODY_BYTES < len(body) < wanted:
             self._is_large = _large.acquire(timeout=STALL_S)
             if not self._is_large:
                 raise Rejected(503, "too many large bodies at once")
-            body += self._take(wanted - len(body), LARGE_STALL_S)
+            body += _take(self._environ, wanted - len(body), LARGE_STALL_S)
         if len(body) > self._limit:
             raise too_large(self._limit)
         if self._length is not None and len(body) < self._length:
-            raise Rejected(400, "the body stalled or was cut short")
+            raise Rejected(400, _CUT_SHORT)
+        self._environ[_READ] = True
         return body
 
     def __enter__(self) -> Self:
@@ -87,17 +90,38 @@ class Body:
         if self._is_large:
             _large.release()
 
-    def _take(self, size: int, within_s: float) -> bytes:
-        if connection := self._environ.get("gunicorn.socket"):
-            _watchdog.watch(connection, within_s)
-        try:
-            taken: bytes = self._environ["wsgi.input"].read(size)
-        except Exception:  # Each server has its own errors for a broken chunk.
-            raise Rejected(400, "the body stalled or was cut short") from None
-        finally:
-            if connection:
-                del _watchdog.due[connection]
-        return taken
+
+def is_unread(environ: Environ) -> bool:
+    sent = environ.get("CONTENT_LENGTH") or environ.get("HTTP_TRANSFER_ENCODING")
+    return bool(sent) and _READ not in environ and "gunicorn.socket" in environ
+
+
+def discard(environ: Environ) -> None:
+    """Skip an unwanted body. gunicorn would too, but lets one that drips go on for an hour."""
+    due = time.monotonic() + STALL_S
+    with suppress(Rejected):
+        while _take(environ, _PIECE_BYTES, due - time.monotonic()):
+            if time.monotonic() > due:
+                _stop_reading(environ["gunicorn.socket"])
+                return
+
+
+def _take(environ: Environ, size: int, within_s: float) -> bytes:
+    if connection := environ.get("gunicorn.socket"):
+        _watchdog.watch(connection, within_s)
+    try:
+        taken: bytes = environ["wsgi.input"].read(size)
+    except Exception:  # Each server has its own errors for a broken chunk.
+        raise Rejected(400, _CUT_SHORT) from None
+    finally:
+        if connection:
+            _watchdog.due.pop(connection, None)
+    return taken
+
+
+def _stop_reading(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RD)
 
 
 def _declared_length(environ: Environ) -> int | None:

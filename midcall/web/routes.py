@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 
 from midcall import platforms
 from midcall.engine.engine import Engine
@@ -13,6 +13,7 @@ from midcall.platforms.common.flat import Flat
 from midcall.platforms.common.wire import Door
 from midcall.settings import SettingsError
 from midcall.toolbox.tool import Kind
+from midcall.web import body
 from midcall.web.endpoint import Endpoint
 from midcall.web.rejections import Rejections
 
@@ -26,6 +27,13 @@ def register(app: Flask, engine: Engine) -> None:
     for name in platforms.NAMES:
         if settings.secrets(name):
             _register(app, engine, platforms.load(name))
+    app.after_request(_discard_unread_body)
+
+
+def _discard_unread_body(response: Response) -> Response:
+    if body.is_unread(environ := request.environ):
+        response.call_on_close(partial(body.discard, environ))
+    return response
 
 
 def _register(app: Flask, engine: Engine, platform: Platform) -> None:

@@ -5,6 +5,7 @@ import select
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from http.client import HTTPResponse
 
 import pytest
@@ -67,6 +68,20 @@ def test_a_dripping_body_gives_its_thread_back(port):
     while not select.select([connection], [], [], 0.02)[0]:
         connection.send(b" ")
     assert answer(connection) == (400, '{"error":"the body stalled or was cut short"}')
+
+
+def test_so_does_one_that_nobody_reads(port):
+    with post(port, "no/such/route", b"", "Content-Length: 9999") as dripping:
+        assert dripping.recv(4096).startswith(b"HTTP/1.1 404")
+        waiting = post(port, "time_left")
+        with suppress(ConnectionError):
+            for _ in range(500):
+                if select.select([waiting], [], [], 0.02)[0]:
+                    break
+                dripping.send(b" ")
+            else:
+                pytest.fail("the thread is still held")
+    assert answer(waiting)[0] == 200
 
 
 @linux_only
