@@ -12,6 +12,7 @@ import click
 from midcall.cli.context import with_engine
 from midcall.cli.lines import call_lines, clock, pairs, short
 from midcall.cli.output import echo_json, echo_table, json_option, printable
+from midcall.cli.rehearse import replay
 from midcall.engine.deployment import Deployment
 from midcall.engine.engine import Engine
 from midcall.record import export, views
@@ -190,5 +191,7 @@ def _list_calls(
     ]
     echo_table(rows, ("time", "call", "caller", "failures", "tools"), empty)
 
+
+calls.add_command(replay)
 
 COMMANDS = [calls]

@@ -49,6 +49,17 @@ ATTENTION = {
     "callback": Label("Call back", "plain"),
     "ticket": Label("Ticket", "plain"),
 }
+_DEEDS = {
+    "retry": "had it tried again",
+    "resolve as done": "settled it as done",
+    "resolve as failed": "settled it as not done",
+    "handled": "dealt with it",
+}
+
+
+def did(action: str) -> str:
+    """A recorded action, as it follows a person's name."""
+    return _DEEDS.get(action, action.replace("_", " "))
 
 
 def outcome(write: Write) -> Label:

@@ -1,4 +1,4 @@
-"""Reading the record by its keys: one call, one write, a stretch of the agenda."""
+"""Reading the record by its keys: one call, its writes, and what people did."""
 
 from typing import NamedTuple
 
@@ -48,19 +48,6 @@ class Action(NamedTuple):
     action: str
     target: str
     note: str
-
-
-class Booking(NamedTuple):
-    key: str
-    starts_at: float
-    ends_at: float
-    name: str
-    service: str
-    resource: str
-    caller: str | None
-    platform: str
-    call_id: str
-    created_at: float
 
 
 LOGGED = ", ".join(Logged._fields)
@@ -126,10 +113,3 @@ class Records:
     def latest_actions(self, most: int) -> list[Action]:
         sql = f"SELECT {', '.join(Action._fields)} FROM actions ORDER BY id DESC LIMIT ?"
         return [Action(*row) for row in self._rows(sql, [most])]
-
-    def bookings(self, since: float, until: float) -> list[Booking]:
-        # No appointment lasts a week, which bounds the index from above too.
-        sql = f"""SELECT {", ".join(Booking._fields)} FROM appointments
-            WHERE ends_at > :since AND ends_at < :until + 7 * 86400
-                AND starts_at < :until AND state = 'booked' ORDER BY starts_at, resource"""
-        return [Booking(*row) for row in self._rows(sql, {"since": since, "until": until})]

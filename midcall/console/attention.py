@@ -1,0 +1,88 @@
+"""What needs a person: writes that did not end as the caller heard, callbacks and tickets."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flask import Blueprint, abort, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from midcall.console.page import deployment, render
+from midcall.console.sign_in import who
+from midcall.store.inbox import InboxItems
+from midcall.store.ledger import NotAllowed
+from midcall.store.records import Records
+from midcall.store.search import LAST_ID
+from midcall.store.writes import Write
+from midcall.toolbox.reply import one_line
+
+SHOWN = 100
+NOTICES = {
+    "done": "Noted: it happened.",
+    "failed": "Noted: it did not happen.",
+    "handled": "Marked as dealt with.",
+    "retry": "It will be tried again. If that fails too, it comes back here.",
+}
+
+
+def add_to(console: Blueprint) -> None:
+    row = f"int(max={LAST_ID})"
+    console.add_url_rule("/attention", view_func=attention)
+    console.add_url_rule(f"/writes/<{row}:write_id>", view_func=settle, methods=["POST"])
+    console.add_url_rule(f"/inbox/<{row}:item_id>", view_func=handle, methods=["POST"])
+
+
+def attention() -> ResponseReturnValue:
+    database = deployment().store.database
+    return render(
+        "attention",
+        writes=Records(database).writes("attention", SHOWN),
+        items=InboxItems(database).newest(limit=SHOWN),
+        actions=Records(database).latest_actions(20),
+        notice=NOTICES.get(request.args.get("did", "")),
+        version=_version,
+    )
+
+
+def settle(write_id: int) -> ResponseReturnValue:
+    ledger, choice = deployment().store.ledger, request.form.get("choice", "")
+    write = ledger.get(write_id)
+    if write is None or _version(write) != request.form.get("version"):
+        abort(409, "This has changed since you opened the page, so nothing was done.")
+    with _refusals():
+        match choice:
+            case "retry" if write.state == "unknown" and not request.form.get("checked"):
+                abort(400, "First make sure that it did not happen, or it could happen twice.")
+            case "retry":
+                ledger.retry(write_id, who())
+            case "done":
+                ledger.resolve(write_id, "done", who(), _note())
+            case "failed":
+                ledger.resolve(write_id, "failed", who(), _note())
+            case "handled":
+                ledger.resolve(write_id, None, who(), _note())
+            case _:
+                abort(400, "Please use one of the buttons.")
+    return redirect(url_for("console.attention", did=choice), 303)
+
+
+def handle(item_id: int) -> ResponseReturnValue:
+    with _refusals():
+        InboxItems(deployment().store.database).mark_handled(item_id, who(), _note())
+    return redirect(url_for("console.attention", did="handled"), 303)
+
+
+def _version(write: Write) -> str:
+    """A page that was open while a colleague dealt with the write must not run it again."""
+    return f"{write.state} {write.attempt} {write.handled_at}"
+
+
+def _note() -> str:
+    return one_line(request.form.get("note", ""))
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except NotAllowed as error:
+        abort(409, str(error))

@@ -1,0 +1,23 @@
+"""How busy it has been, and how each part is doing."""
+
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from midcall.console.page import deployment, render
+from midcall.record import totals
+
+PERIODS = {"day": "24 hours", "week": "7 days", "month": "30 days"}
+_DAYS = {"week": 7, "month": 30}
+
+
+def add_to(console: Blueprint) -> None:
+    console.add_url_rule("/overview", view_func=overview)
+
+
+def overview() -> ResponseReturnValue:
+    period = request.args.get("period", "")
+    if period in _DAYS:
+        summary = totals.last_days(deployment(), _DAYS[period])
+    else:
+        period, summary = "day", totals.last_hours(deployment(), 24)
+    return render("overview", summary=summary, period=period, periods=PERIODS)

@@ -1,0 +1,46 @@
+"""What the console's sign-in must know in every process."""
+
+import sqlite3
+
+from midcall.store.actions import record_action
+from midcall.store.database import Database
+
+WINDOW_S = 15 * 60
+PER_ADDRESS = 5
+# An address is cheap to change, so all of them together are capped too.
+IN_ALL = 30
+
+
+class SignIns:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._now = database.clock.time
+
+    def attempt(self, address: str) -> bool:
+        """Count an attempt before its password is looked at. False if there were too many."""
+        given = {"address": address, "now": self._now(), "since": self._now() - WINDOW_S}
+        has_room = f"""SELECT count(*) < {IN_ALL} AND total(address = :address) < {PER_ADDRESS}
+            FROM sign_in_attempts WHERE at > :since"""
+
+        def count(db: sqlite3.Connection) -> bool:
+            db.execute("DELETE FROM sign_in_attempts WHERE at <= :since", given)
+            sql = f"INSERT INTO sign_in_attempts SELECT NULL, :address, :now WHERE ({has_room})"
+            return db.execute(sql, given).rowcount == 1
+
+        # Asked first without the write lock, which a flood must not keep from callers.
+        return bool(self._database.value(has_room, given)) and self._database.commit(count)
+
+    def forgive(self, address: str) -> None:
+        self._database.change("DELETE FROM sign_in_attempts WHERE address = ?", [address])
+
+    def sign_out(self, session: str, for_s: float) -> None:
+        now = self._now()
+        self._database.later("DELETE FROM sign_outs WHERE until < ?", [now])
+        self._database.change("REPLACE INTO sign_outs VALUES (?, ?)", (session, now + for_s))
+
+    def signed_out(self, session: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM sign_outs WHERE session = ?", [session]))
+
+    def note(self, who: str, action: str, target: str) -> None:
+        """Record something that a person did which changed nothing else."""
+        self._database.commit(lambda db: record_action(db, self._now(), who, action, target))
