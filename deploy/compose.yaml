@@ -12,9 +12,6 @@ services:
     # For this host's nginx only.
     ports:
       - 127.0.0.1:8000:8000
-    environment:
-      # The proxy's requests come from Docker's gateway, and gunicorn must believe their scheme.
-      FORWARDED_ALLOW_IPS: "*"
     # On a local disk, and owned by uid 1000.
     volumes:
       - ${DEPLOYMENT:?set DEPLOYMENT to the deployment's folder}:/deployment
