@@ -16,6 +16,8 @@ from midcall.systems.connector import Chore
 log = logging.getLogger(__name__)
 
 POLL_S = 0.025
+# When one write of a batch ends, the others are about to: together they make room for a full one.
+GATHER_S = 0.002
 UPKEEP_S = 0.25
 HEARTBEAT_S = 5
 # Writes of one tool at once. Each tool has its own lane, so a slow one delays no other.
@@ -65,7 +67,8 @@ class Relay:
             except Exception as error:  # A full disk may be emptied; the relay must be there.
                 report("the relay", error)
                 stop.wait(1)
-            self._wake.wait(POLL_S)
+            if self._wake.wait(POLL_S):
+                time.sleep(GATHER_S)
         self.performer.close()
 
     def dispatch(self) -> bool:

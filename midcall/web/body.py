@@ -27,16 +27,13 @@ class Watchdog:
 
     def __init__(self) -> None:
         self.due: dict[socket.socket, float] = {}
-        self._thread: threading.Thread | None = None
-        self._lock = threading.Lock()
+        self._unstarted = threading.Lock()
 
     def watch(self, connection: socket.socket, within_s: float) -> None:
         self.due[connection] = time.monotonic() + within_s
         # Started by the first request, since a thread does not survive gunicorn's fork.
-        with self._lock:
-            if self._thread is None:
-                self._thread = threading.Thread(target=self._patrol, name="stalls", daemon=True)
-                self._thread.start()
+        if self._unstarted.acquire(blocking=False):
+            threading.Thread(target=self._patrol, name="stalls", daemon=True).start()
 
     def _patrol(self) -> None:
         while True:

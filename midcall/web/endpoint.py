@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from functools import cache, partial
+from http import HTTPStatus
 from urllib.parse import parse_qsl
-
-import flask
 
 from midcall import limits
 from midcall.engine.engine import Engine
@@ -19,6 +18,11 @@ from midcall.web.arrival import arrival
 from midcall.web.body import Body, Environ
 from midcall.web.rejections import Rejections
 from midcall.web.visit import Visit
+
+# The body, status line and headers, as both Flask and WSGI take them.
+Answer = tuple[bytes, str, list[tuple[str, str]]]
+
+_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 
 class Endpoint:
@@ -37,20 +41,21 @@ class Endpoint:
         except ValueError as error:
             raise SettingsError(f"MIDCALL_{platform.name.upper()}_SECRET: {error}.") from None
 
-    def view(self, tool: str = "", /, **path_values: str) -> flask.Response:
+    def answer(self, tool: str, path_values: Mapping[str, str], environ: Environ) -> Answer:
         try:
-            response, statuses = self.serve(flask.request.environ, tool, path_values)
+            response, statuses = self._serve(environ, tool, path_values)
         except Rejected as rejected:
             self._rejections.note(rejected.reason)
             response, statuses = self._platform.refusal(rejected), ""
-        answer = flask.Response(response.body, response.status, content_type=response.content_type)
+        length = str(len(response.body))
+        headers = [("Content-Type", response.content_type), ("Content-Length", length)]
         if statuses:
-            answer.headers.add("Midcall-Status", statuses)
+            headers.append(("Midcall-Status", statuses))
         elif response.status == 405:
-            answer.allow.add("POST")
-        return answer
+            headers.append(("Allow", "POST"))
+        return response.body, _STATUS_LINES[response.status], headers
 
-    def serve(
+    def _serve(
         self, environ: Environ, tool: str, path_values: Mapping[str, str]
     ) -> tuple[Response, str]:
         """The response, and the status of each reply in it."""

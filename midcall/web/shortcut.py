@@ -1,0 +1,47 @@
+"""The front of the app.
+
+A platform's request needs nothing of Flask's request context, which costs as much as all of our
+own work on it. So a POST to a known address goes straight to its endpoint, unless the
+deployment's `app.py` has added request hooks, which must then see every request.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from wsgiref.types import StartResponse
+
+from flask import Flask
+from werkzeug.wsgi import ClosingIterator
+
+from midcall.web import body
+from midcall.web.body import Environ
+from midcall.web.endpoint import Answer
+
+
+class Shortcut:
+    def __init__(self, app: Flask) -> None:
+        self.posts: dict[str, Callable[[Environ], Answer]] = {}
+        self._flask = app.wsgi_app
+        self._hooks = (
+            app.before_request_funcs,
+            app.after_request_funcs,
+            app.teardown_request_funcs,
+        )
+
+    def __call__(self, environ: Environ, start_response: StartResponse) -> Iterable[bytes]:
+        answer = (
+            self.posts.get(environ["PATH_INFO"]) if environ["REQUEST_METHOD"] == "POST" else None
+        )
+        content: Iterable[bytes]
+        if answer is None or self._is_hooked():
+            content = self._flask(environ, start_response)
+        else:
+            data, status, headers = answer(environ)
+            start_response(status, headers)
+            content = [data]
+        if body.is_unread(environ):
+            return ClosingIterator(content, partial(body.discard, environ))
+        return content
+
+    def _is_hooked(self) -> bool:
+        before, after, teardown = self._hooks
+        return bool(before.get(None) or after.get(None) or teardown.get(None))
