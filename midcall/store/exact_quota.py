@@ -17,7 +17,7 @@ _OBSERVE = """
         allowed = ?2,
         used = CASE WHEN ?4 > reset_at THEN ?3 ELSE max(used, ?3) END,
         reset_at = ?4
-    WHERE span_s = ?1 AND reset_at <= ?4
+    WHERE span_s = ?1
 """
 
 
@@ -58,7 +58,8 @@ class Quotas:
 
     def observe(self, window: Window) -> None:
         """Replies overtake each other, so within one window the count only rises."""
-        self._database.later(_OBSERVE, window)
+        if window.reset_at > self._now():
+            self._database.later(_OBSERVE, window)
 
     def pause(self, pause: Pause) -> None:
         sql = "REPLACE INTO exact_pauses VALUES (?, ?, ?)"

@@ -26,3 +26,20 @@ def authorise(deployment, exact, age_s=0):
 def customer(account):
     """The customer for a row that `add_customer` returned."""
     return Customer(account["ID"], account["Name"], "exact")
+
+
+def sent(exact, path):
+    """The requests that had this in their path."""
+    return [request for request in exact.requests if path.lower() in request.path.lower()]
+
+
+def live(bench, work, *args):
+    """Use the connector as a tool does while a caller waits."""
+    return bench.deployment.errand(lambda: work(*args), live=True)
+
+
+def pass_time(bench, clock, seconds, step_s=20):
+    """Let time go by with the worker running."""
+    for _ in range(round(seconds / step_s)):
+        clock.advance(step_s)
+        bench.work()

@@ -26,7 +26,6 @@ class Exact(Connector, ExactCustomers, ExactInvoices, ExactDesk):
         self.sync = sync.Sync(self.api, wiring)
         self.consent = Consent(self.api, settings.client_id, wiring.store.vault)
         self.max_age_s = settings.index_max_age_minutes * 60
-        self.long_histories = set()
         self.systems = [self.api.system]
         self.chores = [
             self._chore("exact token", KEEP_ALIVE_S, self.api.tokens.keep_fresh),
@@ -38,7 +37,7 @@ class Exact(Connector, ExactCustomers, ExactInvoices, ExactDesk):
         self, access_token: str, refresh_token: str, division: int, *, age_s: float = 0
     ) -> None:
         """Take over a pair that was issued `age_s` ago. Nothing else may go on using it."""
-        self.api.tokens.adopt(access_token, refresh_token, age_s)
+        self.api.tokens.adopt((access_token, refresh_token), age_s)
         self.api.tokens.grants.choose(division)
 
     def warm(self) -> None:

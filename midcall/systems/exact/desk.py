@@ -100,6 +100,7 @@ def _title(filing: Filing) -> str:
 
 def _notes(filing: Filing) -> str:
     """The whole subject, and whom to ring: the title is cut short and there may be no account."""
-    who = dict.fromkeys([filing.name, filing.customer and filing.customer.name, filing.phone])
+    company = filing.customer.name if filing.customer else ""
+    who = dict.fromkeys([filing.name, company, filing.phone])
     parts = filing.subject, filing.body, ", ".join(filter(None, who))
     return _CONTROLS.sub(" ", "\n\n".join(filter(None, parts)))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from midcall.business.invoices import Invoice, Invoices
@@ -32,8 +33,6 @@ Ledger = dict[int, list[Row]]
 class ExactInvoices(Invoices):
     api: Api
     wiring: Wiring
-    long_histories: set[str]
-    """Accounts with more receivables than fit a page, of which we ask a narrower question."""
 
     def latest_invoice(self, customer: Customer) -> Invoice | None:
         account = _account(customer)
@@ -43,15 +42,14 @@ class ExactInvoices(Invoices):
             partial(self._raised, account, bills),
             partial(self._ledger, account, f"InvoiceDate ge {odata.moment(since)}"),
         )
-        found = [raised, *map(receivables.booked, ledger.values())]
-        invoices = [each for each in found if each and each.state != "credit_note"]
-        if not invoices:
+        invoice = _newest(raised, ledger)
+        if not whole and not (invoice and int(invoice.number) in ledger):
+            quiet_since = invoice.issued if invoice else date(1900, 1, 1)
+            ledger = self._narrowly(account, f"InvoiceDate ge datetime'{quiet_since}'")
+            invoice = _newest(raised, ledger)
+        if invoice is None:
             return None
-        invoice = max(invoices, key=lambda each: (each.issued, int(each.number)))
-        number = int(invoice.number)
-        if not whole and number not in ledger:
-            ledger = self._narrowly(account, f"InvoiceNumber eq {number}")
-        return receivables.with_payments(invoice, ledger.get(number, []))
+        return receivables.with_payments(invoice, ledger.get(int(invoice.number), []))
 
     def invoice(self, customer: Customer, number: str) -> Invoice | None:
         account, wanted = _account(customer), odata.integer(number)
@@ -102,12 +100,14 @@ class ExactInvoices(Invoices):
 
     def _ledger(self, account: str, narrower: str) -> tuple[Ledger, bool]:
         """All the customer's receivables, as we do not know yet which invoice we will need
-        them for; or else the narrower choice. Says whether it is all."""
-        if account not in self.long_histories:
+        them for. Where they do not fit a page, the narrower choice. Says whether it is all."""
+        store = self.wiring.store
+        too_many = f"exact.long_history.{store.vault.digest(account)}"
+        if not store.facts.get(too_many):
             rows, more = self.api.page(RECEIVABLES, receivables.FIELDS, f"Account eq {account}")
             if not more:
                 return _by_number(rows), True
-            self.long_histories.add(account)
+            store.facts.note(too_many, 1)
         return self._narrowly(account, narrower), False
 
     def _narrowly(self, account: str, condition: str) -> Ledger:
@@ -127,6 +127,12 @@ def _by_number(rows: list[Row]) -> Ledger:
         if row["InvoiceNumber"]:
             ledger.setdefault(row["InvoiceNumber"], []).append(row)
     return ledger
+
+
+def _newest(raised: Invoice | None, ledger: Ledger) -> Invoice | None:
+    found = [raised, *map(receivables.booked, ledger.values())]
+    bills = [each for each in found if each and each.state != "credit_note"]
+    return max(bills, key=lambda each: (each.issued, int(each.number)), default=None)
 
 
 def _by_reference(ledger: Ledger, number: str) -> Invoice | None:

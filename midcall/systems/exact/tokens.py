@@ -8,7 +8,9 @@ is on disk before anyone uses it.
 import logging
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import replace
 
 from midcall.settings.exact import ExactSettings
@@ -35,6 +37,9 @@ REFUSED_RETRY_S = 900
 
 RECONNECT = "reconnect.exact"
 _CONNECT = "Run `midcall connect exact` to connect it."
+
+Pair = tuple[str, str]
+"""An access token and a refresh token."""
 
 
 class Tokens:
@@ -83,20 +88,29 @@ class Tokens:
             self._store.facts.set(RECONNECT, instruction)
         return instruction
 
-    def adopt(self, access_token: str, refresh_token: str, age_s: float = 0) -> None:
-        now, tick = self._clock.time(), self._clock.monotonic()
-        self.grants.keep(Grant(access_token, refresh_token, now - age_s, tick - age_s))
-        self.report()
+    def adopt(self, pair: Pair, age_s: float) -> None:
+        with self._turn():
+            self._keep(pair, age_s)
 
     def redeem(self, code: str, redirect_uri: str) -> None:
-        """Start a new chain from consent. A refresh of the old one must not overwrite it."""
-        with turn(self._store.database, "exact-token", REFRESH_LIMIT_S) as ours:
-            if not ours:
-                raise Unavailable("Another process is refreshing the token. Try again.")
+        """Start a new chain from consent."""
+        with self._turn():
             reply = self._ask(grant_type="authorization_code", code=code, redirect_uri=redirect_uri)
             if not (pair := _pair(reply)):
-                raise Unavailable(f"Exact gave no tokens: {_reason(reply)}")
-            self.adopt(*pair)
+                raise Unavailable(f"Exact gave no tokens: {_reason(reply)}. Start again.")
+            self._keep(pair, 0)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with turn(self._store.database, "exact-token", REFRESH_LIMIT_S) as ours:
+            if not ours:
+                raise Unavailable("another process is still refreshing exact's token")
+            yield
+
+    def _keep(self, pair: Pair, age_s: float) -> None:
+        now, tick = self._clock.time(), self._clock.monotonic()
+        self.grants.keep(Grant(*pair, now - age_s, tick - age_s))
+        self.report()
 
     def _alive(self) -> Grant:
         grant = self.grants.current()
@@ -142,9 +156,9 @@ class Tokens:
 
     def _run(self, asker: Run, renewal: Future[None]) -> None:
         try:
-            with turn(self._store.database, "exact-token", REFRESH_LIMIT_S) as ours:
+            with self._turn():
                 # Whoever had the turn before us has probably done it.
-                if ours and self._is_due(grant := self._alive(), asker.live):
+                if self._is_due(grant := self._alive(), asker.live):
                     end = time.monotonic() + REFRESH_LIMIT_S
                     current_run.set(Run(asker.outside, asker.started, end, end, True, asker.traces))
                     self._refresh(grant)
@@ -162,7 +176,7 @@ class Tokens:
         try:
             reply = self._ask(grant_type="refresh_token", refresh_token=grant.refresh_token)
         except Unavailable as error:  # It never left, so it is no reason to slow down.
-            self._postpone(0, max(RETRY_S, error.retry_after_s), str(error))
+            self._postpone(grant.failures, max(RETRY_S, error.retry_after_s), str(error))
             return
         except RequestFailed as error:
             # If only the reply was lost, the old token may have one more use. Trying tells.
@@ -184,12 +198,12 @@ class Tokens:
         retry_at = self._clock.time() + min(wait_s, REFUSED_RETRY_S)
         self.grants.note_failure(failures, retry_at, trouble)
 
-    def _store_at_any_cost(self, pair: tuple[str, str]) -> None:
+    def _store_at_any_cost(self, pair: Pair) -> None:
         """This is the only copy, so we hold on to it, and to the turn, while the process lives."""
         received = self._clock.monotonic()
         while True:
             try:
-                return self.adopt(*pair, age_s=self._clock.monotonic() - received)
+                return self._keep(pair, age_s=self._clock.monotonic() - received)
             except (NotStored, MaybeStored):
                 if not threading.main_thread().is_alive():
                     raise
@@ -205,7 +219,7 @@ def _backoff_s(failures: int) -> float:
     return float(min(RETRY_S * 2 ** (failures - 1), LONGEST_RETRY_S))
 
 
-def _pair(reply: Response) -> tuple[str, str] | None:
+def _pair(reply: Response) -> Pair | None:
     match document(reply):
         case {"access_token": str(access_token), "refresh_token": str(refresh_token)}:
             return access_token, refresh_token
@@ -215,13 +229,15 @@ def _pair(reply: Response) -> tuple[str, str] | None:
 def _reason(reply: Response) -> str:
     match document(reply):
         case {"error": str(error)} as body:
-            return f"{error}, {body.get('error_description') or 'no reason given'}"[:200]
+            return f"{error}, {body.get('error_description') or 'no reason given'}"[:200].rstrip(
+                "."
+            )
     return f"status {reply.status_code} without tokens"
 
 
 def _fatal(reply: Response) -> str | None:
     """The fix, if asking again cannot help. Only the body tells: the statuses vary."""
-    reason = _reason(reply).rstrip(".")
+    reason = _reason(reply)
     if reason.startswith("invalid_client"):
         return (
             f"Exact Online does not accept this app ({reason}). "
