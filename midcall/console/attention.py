@@ -40,6 +40,7 @@ def attention() -> ResponseReturnValue:
         actions=Records(database).latest_actions(20),
         notice=NOTICES.get(request.args.get("did", "")),
         version=_version,
+        subject=_subject,
     )
 
 
@@ -74,6 +75,12 @@ def handle(item_id: int) -> ResponseReturnValue:
 def _version(write: Write) -> str:
     """A page that was open while a colleague dealt with the write must not run it again."""
     return f"{write.state} {write.attempt} {write.handled_at}"
+
+
+def _subject(target: str) -> str:
+    """What an action was about, as it was named on this page."""
+    about = Records(deployment().store.database).subject(target) or target.replace(":", " ")
+    return about[:1].upper() + about[1:].replace("_", " ")
 
 
 def _note() -> str:

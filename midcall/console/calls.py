@@ -9,7 +9,6 @@ from midcall.console.page import deployment, render, whole_number
 from midcall.record.search import BadSearch, Key, Results, understand
 from midcall.record.timeline import named, timeline
 from midcall.speech import caller_id
-from midcall.store.inbox import InboxItems
 from midcall.store.search import LAST_ID
 
 PER_PAGE = 25
@@ -46,16 +45,10 @@ def calls() -> ResponseReturnValue:
 def call() -> ResponseReturnValue:
     row_id = whole_number("row", 0, 0, LAST_ID)
     key = Key(request.args.get("platform", ""), request.args.get("id"), row_id)
-    found, store = timeline(deployment(), key), deployment().store
+    found = timeline(deployment(), key)
     if found is None:
         abort(404, "That call is not on record. It may have been removed with age, or on request.")
-    items = InboxItems(store.database).of_call(key.platform, key.call_id or "")
-    return render(
-        "call",
-        call=found,
-        transcript=found.transcript(store),
-        items={item.key: item for item in items},
-    )
+    return render("call", call=found, transcript=found.transcript(deployment().store))
 
 
 def _find(typed: Mapping[str, str], most: int) -> list[Key]:

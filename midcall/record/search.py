@@ -62,7 +62,7 @@ def understand(
 
 class Results:
     """A row matches by itself, or through what is known of its call: the caller's number,
-    the transcript and the summary."""
+    the customer's name, the transcript and the summary."""
 
     def __init__(self, deployment: Deployment, search: Search) -> None:
         self._search = search

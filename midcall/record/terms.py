@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import orjson
 
+from midcall.store.calls import load_customer
 from midcall.store.records import CallRow, Logged
 from midcall.store.search import FAILED, FAILURES, Search
 from midcall.store.store import Store
@@ -27,7 +28,7 @@ def words(text: str) -> set[str]:
 
 def invocation_words(row: Logged) -> set[str]:
     given = [orjson.loads(row.heard), orjson.loads(row.arguments or "null")]
-    return words(" ".join([*_values(given), row.reply, row.error or ""]))
+    return words(" ".join([row.tool, *_values(given), row.reply, row.error or ""]))
 
 
 def invocation_terms(row: Logged) -> set[str]:
@@ -58,6 +59,8 @@ class Terms:
         said = [turn.text for turn in self._store.calls.transcript(call.transcript)]
         if call.summary:
             said.append(self._store.vault.unseal(call.summary))
+        if customer := load_customer(call.customer):
+            said.append(customer.name)
         labels = [_labels(row) for row in log if row.source != "ahead"]
         return words(" ".join(said)).union([call.caller] if call.caller else [], *labels)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from midcall.engine.deployment import Deployment
 from midcall.record.search import Key
 from midcall.store.calls import load_customer
+from midcall.store.inbox import InboxItems, Item
 from midcall.store.records import Action, CallRow, Logged, Records
 from midcall.store.search import FAILURES
 from midcall.store.store import Store
@@ -32,6 +33,8 @@ class Timeline:
     invocations: list[Logged]
     prefetches: list[Prefetch] = field(default_factory=list)
     changes: dict[int, Change] = field(default_factory=dict)
+    items: dict[str, Item] = field(default_factory=dict)
+    """What its writes put in the inbox, by their key."""
     events: dict[str, float] = field(default_factory=dict)
     row: CallRow | None = None
     summary: str | None = None
@@ -56,7 +59,8 @@ class Timeline:
 
     @property
     def needs_a_person(self) -> bool:
-        return any(change.write.attention for change in self.changes.values())
+        waits = any(item.handled_at is None for item in self.items.values())
+        return waits or any(change.write.attention for change in self.changes.values())
 
     @property
     def afterwards(self) -> list[Change]:
@@ -87,6 +91,7 @@ def timeline(deployment: Deployment, key: Key) -> Timeline | None:
         [each for each in log if each.source != "ahead"],
         _prefetches(log),
         {write.id: change(deployment, write) for write in records.writes_of(*call)},
+        {item.key: item for item in InboxItems(store.database).of_call(*call)},
         records.events(*call),
         row,
         store.vault.unseal(row.summary) if row and row.summary else None,

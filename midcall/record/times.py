@@ -50,6 +50,8 @@ def duration(seconds: float) -> str:
 def latency(ms: float | None) -> str:
     if ms is None:
         return ""
+    if ms < 1:
+        return "<1 ms"
     return f"{ms:.0f} ms" if ms < 999.5 else f"{ms / 1000:.1f} s"
 
 

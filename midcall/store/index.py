@@ -14,7 +14,7 @@ from midcall.store.database import Database
 from midcall.store.records import CALL_ROW, LOGGED, CallRow, Logged
 from midcall.store.totals import UNSETTLED, Period, Total
 
-TO_INDEX = "NOT indexed AND (transcript IS NOT NULL OR summary IS NOT NULL)"
+TO_INDEX = "NOT indexed AND coalesce(customer, summary, transcript) IS NOT NULL"
 
 
 class Batch(NamedTuple):
@@ -66,13 +66,13 @@ def next_calls(database: Database, most: int) -> list[CallRow]:
 
 
 def add_calls(database: Database, calls: Sequence[tuple[CallRow, Document]]) -> None:
-    sql = "UPDATE calls SET indexed = 1 WHERE id = ? AND (caller, transcript, summary) IS (?, ?, ?)"
+    sql = """UPDATE calls SET indexed = 1
+        WHERE id = :id
+        AND (caller, customer, summary, transcript) IS (:caller, :customer, :summary, :transcript)"""
 
     def add(db: sqlite3.Connection) -> None:
         unchanged = [
-            document
-            for call, document in calls
-            if db.execute(sql, (call.id, call.caller, call.transcript, call.summary)).rowcount
+            document for call, document in calls if db.execute(sql, call._asdict()).rowcount
         ]
         _index(db, "call_terms", unchanged)
 

@@ -41,7 +41,7 @@ CREATE TABLE spans (
 -- Whether `call_terms` has the call as it is now.
 ALTER TABLE calls ADD COLUMN indexed INTEGER NOT NULL DEFAULT 0 CHECK (indexed IN (0, 1));
 CREATE INDEX calls_to_index ON calls (id)
-    WHERE NOT indexed AND (transcript IS NOT NULL OR summary IS NOT NULL);
+    WHERE NOT indexed AND coalesce(customer, summary, transcript) IS NOT NULL;
 
 CREATE TRIGGER invocation_deleted AFTER DELETE ON invocations BEGIN
     DELETE FROM invocation_terms WHERE rowid = old.id;
@@ -52,9 +52,9 @@ END;
 CREATE TRIGGER call_deleted AFTER DELETE ON calls BEGIN
     DELETE FROM call_terms WHERE rowid = old.id;
 END;
-CREATE TRIGGER call_changed AFTER UPDATE OF caller, transcript, summary ON calls
-WHEN old.indexed
-    AND (old.caller, old.transcript, old.summary) IS NOT (new.caller, new.transcript, new.summary)
+CREATE TRIGGER call_changed AFTER UPDATE OF caller, customer, summary, transcript ON calls
+WHEN old.indexed AND (old.caller, old.customer, old.summary, old.transcript)
+    IS NOT (new.caller, new.customer, new.summary, new.transcript)
 BEGIN
     DELETE FROM call_terms WHERE rowid = old.id;
     UPDATE calls SET indexed = 0 WHERE id = old.id;

@@ -1,0 +1,84 @@
+import shutil
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+from midcall.console.links import sign_in_path
+from tests.console.visitor import PASSWORD
+from tests.record.shop import call, hang_up
+
+MARKUP = "<img src=x onerror=alert(1)><b id=planted>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("Chromium is not on PATH (Debian: apt install chromium)")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, shop):
+    """On a phone. Anything that the browser complains of, such as the CSP, fails the test."""
+    server = make_server("127.0.0.1", 0, shop.app, threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    url, complaints = f"http://127.0.0.1:{server.server_port}", []
+    with browser.new_context(base_url=url, viewport={"width": 360, "height": 740}) as context:
+        page = context.new_page()
+        page.on("console", lambda message: complaints.append(message.text))
+        yield page
+    server.shutdown()
+    assert complaints == []
+
+
+def test_from_a_phone_number_to_a_callback_dealt_with(shop, page):
+    talk = call(shop, "one")
+    talk.ask("stock", item="broken")
+    talk.ask("ring_back", topic="My order")
+    shop.work()
+    page.goto("/console")
+    page.get_by_label("Your name").fill("Sanne")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    page.get_by_role("searchbox").fill("06 555 012 34")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    page.get_by_role("link", name="06 55501234").click()
+    expect(page.get_by_text("the warehouse is offline")).to_be_visible()
+    page.get_by_role("link", name="Deal with it").click()
+    page.get_by_label("Note").fill("Sent a new one")
+    page.get_by_role("button", name="Dealt with").click()
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    expect(page.get_by_text("Sanne dealt with it My order: Sent a new one")).to_be_visible()
+
+
+def test_enter_in_a_note_does_not_decide_an_unknown_write(shop, page):
+    call(shop, "one").ask("reserve", item="doubt")
+    shop.wait()
+    page.goto(sign_in_path(shop.deployment))
+    page.goto("/console/attention")
+    page.get_by_label("Note").press("Enter")
+    page.get_by_role("button", name="It did not happen").click()
+    expect(page.get_by_text("Noted: it did not happen.")).to_be_visible()
+    assert shop.deployment.store.ledger.get(1).state == "failed"
+
+
+def test_callers_text_stays_text_and_every_page_fits_a_phone(shop, page):
+    talk, text = call(shop, MARKUP), MARKUP + "w" * 300
+    talk.ask("stock", item=text)
+    talk.ask("ring_back", topic=text, note=text)
+    hang_up(talk, text, summary=text)
+    shop.work()
+    page.goto(sign_in_path(shop.deployment, MARKUP))
+    timeline = page.locator("a.entry").get_attribute("href").removeprefix("/console/")
+    for path in ("", timeline, "attention", "overview", "agenda", "try"):
+        assert page.goto(f"/console/{path}").ok
+        assert page.locator("#planted").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
