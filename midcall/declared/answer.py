@@ -67,9 +67,8 @@ class Answer:
         return self._word(response.json(), call, values)
 
     def to_write(self, response: Response, call: Call, values: Values) -> str | None:
-        if response.status_code < 300 and _WEB_PAGE.match(response.content):
-            # A maintenance or login page says 200 too, and has done nothing.
-            raise RequestFailed("the reply is a web page", response)
+        if response.status_code < 300:
+            distrust_web_page(response)
         self._refuse_if_told(response, call, values, "write.failed")
         return self.confirmation(_json_if_any(response), call, values)
 
@@ -106,6 +105,12 @@ class Answer:
             return call.say(phrase, **values, **picked)
         except (TypeError, ValueError, ArithmeticError):
             raise Unworded(f"a value cannot be said in the form that {phrase} asks") from None
+
+
+def distrust_web_page(response: Response) -> None:
+    """A maintenance, login or proxy's page says 200 or 404 too, and proves nothing of a write."""
+    if _WEB_PAGE.match(response.content):
+        raise RequestFailed("the reply is a web page", response)
 
 
 def _json_if_any(response: Response) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from inspect import Parameter, Signature
 from typing import Any
 
-from midcall.declared.answer import Answer
+from midcall.declared.answer import Answer, distrust_web_page
 from midcall.declared.arguments import parameter
 from midcall.declared.fields import Field, Pick
 from midcall.declared.mistakes import blame, mistake
@@ -89,6 +89,7 @@ class Declaration:
 
         def check(call: Call, values: Values) -> str | bool:
             response = request.send(call, values, request.not_found)
+            distrust_web_page(response)
             record = False if response.status_code >= 400 else found(response.json())
             if record is None:  # Taking that for a no could repeat the write.
                 raise Unavailable(f"the reply has nothing for {found.key}")

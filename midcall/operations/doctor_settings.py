@@ -17,7 +17,7 @@ _NEW_SECRET = "Make one with: openssl rand -base64 32"
 
 def examine_settings(settings: Settings) -> Iterator[Finding]:
     yield Finding("ok", "settings", f"{settings.language}, {settings.timezone.key}")
-    if "timezone" not in settings.model_fields_set:
+    if settings.timezone.key.endswith("UTC"):  # A server's own zone, which `init` may have copied.
         yield Finding(
             "warning",
             "settings",
@@ -36,9 +36,13 @@ def examine_settings(settings: Settings) -> Iterator[Finding]:
 
 def _variables(settings: Settings) -> Iterator[Finding]:
     known = {name for name, _ in variable_names()} | set(map(_secret_variable, platforms.NAMES))
-    for system in settings.systems.values():
-        known |= set(filter(None, [system.url_env, system.secret_env, system.signing_secret_env]))
-    for name in sorted(settings.environment.keys() - known):
+    known |= {f"MIDCALL_{name.upper()}_API_KEY" for name in platforms.NAMES}
+    named = {
+        variable
+        for system in settings.systems.values()
+        for variable in (system.url_env, system.secret_env, system.signing_secret_env)
+    }
+    for name in sorted(settings.environment.keys() - known - named):
         meant = name.upper()
         if meant.startswith("MIDCALL") or get_close_matches(meant, known, cutoff=0.9):
             near = get_close_matches(meant, known, n=1, cutoff=0.8)

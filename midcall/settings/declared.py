@@ -28,6 +28,12 @@ def _sentence(value: object) -> object:
     return _shorthand("")(value)
 
 
+def _read_back(value: object) -> object:
+    """True, also in quotes, is the standard sentence: a table with none of one's own."""
+    switch: dict[str, object] = {"true": {}, "yes": {}, "false": None, "no": None}
+    return switch.get(str(value).lower(), value)
+
+
 _lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
@@ -155,10 +161,9 @@ class DeclaredTool(DeclaredRequest):
         None, description="The arguments that make two requests the same write. Default: all."
     )
     subject: Names = Field(default_factory=list, description="What it touches: `order:{number}`.")
-    read_back: Annotated[
-        Sentence | None,
-        BeforeValidator(lambda value: {} if value is True else value or None),
-    ] = Field(None, description="Have the caller agree first: true, or your own sentence.")
+    read_back: Annotated[Sentence | None, BeforeValidator(_read_back)] = Field(
+        None, description="Have the caller agree first: true, or your own sentence."
+    )
     after_call: bool = Field(False, description="Hold a queued write until the call ends.")
     repeatable: bool = Field(False, description="Doing this queued write twice is harmless.")
     check: DeclaredCheck | None = Field(

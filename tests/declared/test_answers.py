@@ -133,3 +133,23 @@ def test_a_queued_write_is_sent_again_only_on_a_clear_no(declare, api, clock, fo
     posts = [request.body for request in api.requests if request.method == "POST"]
     assert (len(posts), len(set(posts))) == (sent, 1)
     assert bench.deployment.store.ledger.get(1).state == state
+
+
+@pytest.mark.parametrize(("body", "state"), [("", "failed"), ("<html>Not Found</html>", "unknown")])
+def test_a_404_from_a_check_proves_nothing_if_it_is_a_web_page(declare, api, clock, body, state):
+    bench = declare(WRITE + 'check = { path = "/bookings/{write_key}", found = "@" }')
+    api.fail(500, method="POST")
+    api.fail(Response(404, body), times=None)
+    bench.call().ask("it")
+    for _ in range(2):
+        bench.work()
+        clock.advance(100)
+    assert bench.deployment.store.ledger.get(1).state == state
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"), [("true", "read_back"), ('"True"', "read_back"), ("false", "ok")]
+)
+def test_read_back_is_a_switch_as_well_as_a_sentence(declare, typed, status):
+    reply = declare(f'kind = "confirmed"\nread_back = {typed}').call().ask("it")
+    assert (reply.status, "True" in reply.text) == (status, False)

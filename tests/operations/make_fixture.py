@@ -34,6 +34,7 @@ def populate(bench):
     for text in ("done", "refuse", "crash"):
         call.ask("note", text=text)
     call.event("call.ended", transcript=[Turn("caller", "Is my order on its way?")])
+    bench.deployment.clock.advance(120)  # Until the record is indexed.
     bench.work()
     InboxItems(store.database).mark_handled(1, "desk", "Rang back")
     bench.call().ask("note", text="running")
@@ -44,7 +45,6 @@ def populate(bench):
     store.log.count_rejection("vapi", "the signature is wrong")
     store.budgets.spend("erp", None)
     store.budgets.note_outage("erp", "status 503")
-    bench.deployment.clock.advance(5)
     bench.wait()
 
 

@@ -31,12 +31,14 @@ def test_a_sound_deployment_passes_after_one_read_of_each_system(deploy, box):
     with AnySystem() as api:
         box.system("python", api.url, warm="/a")
         box.system("cold", api.url)
-        bench = deploy(box, f'[systems.declared]\nurl = "{api.url}"\nwarm = "/b"', **SECRET)
+        toml = f'[systems.declared]\nurl = "{api.url}"\nwarm = "/b"'
+        bench = deploy(box, toml, MIDCALL_VAPI_API_KEY="for push", **SECRET)
         bench.work()
         code, said = examine(bench)
     assert (code, sorted(request.path for request in api.requests)) == (0, ["/a", "/b"])
     for line in ("ok worker", "ok database", "ok calendar", "ok declared", "ok cold not asked"):
         assert line in said
+    assert "ignored" not in said
 
 
 def test_mistakes_in_settings_and_secrets_come_with_their_fix(deploy, box):
