@@ -1,8 +1,7 @@
 """`calls`: reading the log."""
 
 import json
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import tzinfo
 from pathlib import Path
 from typing import Any, TextIO
@@ -16,14 +15,13 @@ from midcall.cli.rehearse import replay
 from midcall.engine.deployment import Deployment
 from midcall.engine.engine import Engine
 from midcall.record import export, views
-from midcall.record.search import STATUSES, BadSearch, Results, understand
+from midcall.record.search import STATUSES, BadSearch, Results, follow, understand
 from midcall.record.timeline import named, timeline
 from midcall.record.times import latency
 from midcall.store.migrate import private
 from midcall.store.records import Logged
-from midcall.store.search import Search, newest_id
+from midcall.store.search import LAST_ID, Search
 
-POLL_S = 0.25
 COLUMNS = ("time", "call", "caller", "tool", "status", "took", "reply")
 FILTERS = [
     click.option("--caller", "--number", default="", help="A phone number, written any way."),
@@ -48,7 +46,7 @@ def filters(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def limit(default: int, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def limit(default: int | None, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     kind = click.IntRange(0, 10**9)
     return click.option("-n", "--limit", "most", type=kind, default=default, help=help, metavar="N")
 
@@ -60,7 +58,7 @@ def calls() -> None:
 
 @calls.command("list")
 @filters
-@limit(50, "How many to show. Default: 50.")
+@limit(50, "How many to show; 0 is all. Default: 50.")
 @click.option("--by-call", is_flag=True, help="One row a call, also if it used no tool.")
 @json_option
 @with_engine
@@ -68,6 +66,7 @@ def list_(engine: Engine, /, most: int, by_call: bool, as_json: bool, **typed: A
     """List invocations, newest first."""
     deployment, zone = engine.deployment, engine.deployment.settings.timezone
     results = Results(deployment, _search(deployment, typed))
+    most = most or LAST_ID
     empty = "Nothing matches." if any(typed.values()) else "No calls yet."
     if by_call:
         _list_calls(deployment, results, most, as_json, empty)
@@ -107,7 +106,7 @@ def tail(engine: Engine, /, most: int, as_json: bool, **typed: Any) -> None:
     """Print invocations as they happen, until Ctrl-C."""
     deployment, zone = engine.deployment, engine.deployment.settings.timezone
     try:
-        for row in _follow(deployment, _search(deployment, typed), most):
+        for row in follow(deployment, _search(deployment, typed), most):
             cells = _cells(row, zone) | {"reply": f"{pairs(row.heard)} → {row.reply}".lstrip()}
             line = printable("  ".join(cells.values()))
             click.echo(json.dumps(views.of_invocation(row, zone)) if as_json else line)
@@ -147,16 +146,6 @@ def _search(deployment: Deployment, typed: dict[str, str | None]) -> Search:
         return understand(deployment, **{name: text or "" for name, text in typed.items()})
     except BadSearch as error:
         raise click.UsageError(str(error)) from None
-
-
-def _follow(deployment: Deployment, search: Search, most: int) -> Iterator[Logged]:
-    seen = newest_id(deployment.store.database)
-    yield from (row for row in Results(deployment, search).newest(most)[::-1] if row.id <= seen)
-    while True:
-        time.sleep(POLL_S)
-        newest = newest_id(deployment.store.database)
-        yield from (row for row in Results(deployment, search).after(seen) if row.id <= newest)
-        seen = newest
 
 
 def _cells(row: Logged, zone: tzinfo) -> dict[str, str]:

@@ -12,6 +12,7 @@ from midcall.cli.output import echo_json, echo_table, json_option, printable
 from midcall.engine.deployment import Deployment
 from midcall.engine.engine import Engine
 from midcall.record.search import Key
+from midcall.record.status import snapshot
 from midcall.record.timeline import timeline
 from midcall.record.times import latency
 from midcall.record.views import View
@@ -106,6 +107,8 @@ def _explain(deployment: Deployment, key: Key, status: Status) -> None:
     call = timeline(deployment, key)
     if call and call.invocations and (error := call.invocations[-1].error):
         click.echo(f"Cause: {printable(error)}", err=True)
+    if status is Status.QUEUED and snapshot(deployment).worker_silent:
+        click.echo("No worker is running. It will be done once `midcall serve` is.", err=True)
     if status is Status.UNVERIFIED:
         click.echo("Verify the caller first, and give both commands one --call-id.", err=True)
     if status.failed:

@@ -32,15 +32,15 @@ def writes() -> None:
     type=click.Choice([*get_args(State), "attention"], case_sensitive=False),
     help="attention is those that need a person.",
 )
-@limit(0, "How many to show. Default: 50, or all if they are in a state other than done.")
+@limit(None, "How many to show; 0 is all. Default: 50, but all in any state other than done.")
 @json_option
 @with_engine
-def list_(engine: Engine, state: str | None, most: int, as_json: bool) -> None:
+def list_(engine: Engine, state: str | None, most: int | None, as_json: bool) -> None:
     """List writes, newest first."""
     zone = engine.deployment.settings.timezone
-    # Someone clearing up after an outage must not be shown only part of it.
-    most = most or (50 if state in (None, "done") else LAST_ID)
-    found = Records(engine.deployment.store.database).writes(state or "all", most)
+    if most is None:  # Someone clearing up after an outage must not be shown only part of it.
+        most = 50 if state in (None, "done") else 0
+    found = Records(engine.deployment.store.database).writes(state or "all", most or LAST_ID)
     if as_json:
         echo_json([views.of_write(write, zone) for write in found])
         return

@@ -1,6 +1,7 @@
 """Finding invocations and calls by number, tool, status, time and words."""
 
 import heapq
+import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from operator import attrgetter
@@ -11,11 +12,12 @@ from midcall.record.terms import Terms, invocation_words, search_terms, words
 from midcall.record.times import instant
 from midcall.speech import caller_id
 from midcall.store.records import CallRow, Logged, Records
-from midcall.store.search import FAILED, Finder, Search
+from midcall.store.search import FAILED, Finder, Search, newest_id, unsettled_ids
 from midcall.toolbox.reply import Status
 
 STATUSES = [FAILED, *(status.value for status in Status)]
 LONGEST = 200
+POLL_S = 0.1
 
 
 class BadSearch(Exception):
@@ -125,3 +127,17 @@ class Results:
     def _has_terms(self, call: CallRow) -> bool:
         log = self._records.invocations(call.platform, call.call_id)
         return self._wanted <= self._terms.of_call(call, log)
+
+
+def follow(deployment: Deployment, search: Search, most: int) -> Iterator[Logged]:
+    """The latest matches, and then each new one as soon as it has its reply. Never ends."""
+    database = deployment.store.database
+    seen, waiting = newest_id(database), set[int]()
+    yield from (row for row in Results(deployment, search).newest(most)[::-1] if row.id <= seen)
+    while True:
+        after, newest = min(waiting, default=seen + 1) - 1, newest_id(database)
+        unsettled = unsettled_ids(database, after)
+        due = (waiting | set(range(seen + 1, newest + 1))) - unsettled
+        yield from (row for row in Results(deployment, search).after(after) if row.id in due)
+        seen, waiting = newest, {row_id for row_id in unsettled if row_id <= newest}
+        time.sleep(POLL_S)

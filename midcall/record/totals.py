@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import accumulate
+from operator import add
 
 from midcall.engine.deployment import Deployment
 from midcall.record.times import day_of, hour_of
@@ -36,6 +37,18 @@ class Tally:
         if source == "prefetched":
             self.prefetch_hits += number
 
+    @classmethod
+    def of(cls, parts: Sequence["Tally"]) -> "Tally":
+        whole = cls()
+        for part in parts:
+            whole.calls += part.calls
+            whole.statuses.update(part.statuses)
+            whole.buckets = list(map(add, whole.buckets, part.buckets))
+            whole.bucket_ms = list(map(add, whole.bucket_ms, part.bucket_ms))
+            whole.prefetches += part.prefetches
+            whole.prefetch_hits += part.prefetch_hits
+        return whole
+
     @property
     def invocations(self) -> int:
         return sum(self.buckets)
@@ -57,12 +70,12 @@ class Tally:
         return None
 
 
-@dataclass
 class Series:
-    """A tally of a whole period, and one for each of its hours or days."""
+    """A tally for each hour or day of a period, and one of the whole."""
 
-    whole: Tally
-    steps: list[Tally]
+    def __init__(self, steps: list[Tally]) -> None:
+        self.steps = steps
+        self.whole = Tally.of(steps)
 
 
 @dataclass
@@ -101,15 +114,13 @@ def month(deployment: Deployment, year: int, number: int) -> Summary:
 
 
 def _summarise(deployment: Deployment, period: Period, edges: Sequence[datetime]) -> Summary:
-    def series() -> Series:
-        return Series(Tally(), [Tally() for _ in edges[1:]])
-
-    seconds = [edge.timestamp() for edge in edges]
-    everything, tools = series(), defaultdict[str, Series](series)
+    seconds, starts = [edge.timestamp() for edge in edges], list(edges[:-1])
+    steps: dict[str, list[Tally]] = defaultdict(lambda: [Tally() for _ in starts])
     for total in totals.between(deployment.store.database, period, seconds[0], seconds[-1]):
-        step = bisect_right(seconds, total.start) - 1
-        for each in (everything, tools[total.tool]):
-            each.whole.add(total)
-            each.steps[step].add(total)
-    busiest = sorted(tools.items(), key=lambda item: (-item[1].whole.invocations, item[0]))
-    return Summary(period, list(edges[:-1]), everything, dict(busiest))
+        steps[total.tool][bisect_right(seconds, total.start) - 1].add(total)
+    everything = Series(
+        [Tally.of([each[n] for each in steps.values()]) for n in range(len(starts))]
+    )
+    tools = [(name, Series(each)) for name, each in sorted(steps.items())]
+    tools.sort(key=lambda tool: tool[1].whole.invocations, reverse=True)
+    return Summary(period, starts, everything, dict(tools))

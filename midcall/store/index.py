@@ -66,9 +66,8 @@ def next_calls(database: Database, most: int) -> list[CallRow]:
 
 
 def add_calls(database: Database, calls: Sequence[tuple[CallRow, Document]]) -> None:
-    sql = """UPDATE calls SET indexed = 1
-        WHERE id = :id
-        AND (caller, customer, summary, transcript) IS (:caller, :customer, :summary, :transcript)"""
+    sql = """UPDATE calls SET indexed = 1 WHERE id = :id AND caller IS :caller
+        AND customer IS :customer AND summary IS :summary AND transcript IS :transcript"""
 
     def add(db: sqlite3.Connection) -> None:
         unchanged = [

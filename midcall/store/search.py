@@ -7,6 +7,7 @@ from sqlite3 import Row
 from midcall.store.database import Database
 from midcall.store.index import TO_INDEX
 from midcall.store.records import CALL_ROW, LOGGED, CallRow, Logged
+from midcall.store.totals import UNSETTLED
 from midcall.toolbox.reply import Status
 
 FAILED = "failed"
@@ -142,3 +143,11 @@ class Finder:
 
 def newest_id(database: Database) -> int:
     return database.value("SELECT max(id) FROM invocations") or 0
+
+
+def unsettled_ids(database: Database, after_id: int) -> set[int]:
+    """The rows whose reply is still to be filled in."""
+    sql = f"SELECT id FROM invocations WHERE id > :after_id AND {UNSETTLED}"
+    return {
+        row[0] for row in database.rows(sql, {"after_id": after_id, "now": database.clock.time()})
+    }

@@ -58,7 +58,7 @@ def between(database: Database, period: Period, since: float, until: float) -> l
         WHERE period = :period AND start >= :since AND start < :until
         UNION ALL {_COUNT.format(rest)}"""
     given = {"period": period, "since": since, "until": until, "now": database.clock.time()}
-    return [Total(*row) for row in database.rows(sql, given)]
+    return list(map(Total._make, database.rows(sql, given)))
 
 
 def count(database: Database, first_id: int, last_id: int) -> list[Total]:

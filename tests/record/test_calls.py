@@ -2,12 +2,12 @@ import csv
 import io
 import json
 import stat
-from itertools import islice
+import threading
 
 import pytest
 
-from midcall import Customer
-from midcall.cli.calls import _follow
+from midcall import Customer, Toolbox
+from midcall.record.search import follow
 from midcall.store.search import Search
 from tests.record.shop import ANNA, BRAM, call, hang_up, listed, run
 
@@ -145,12 +145,35 @@ def test_tail_starts_with_the_latest_and_then_follows(shop):
     talk.ask("stock", item="old")
     talk.ask("stock", item="last")
     shop.wait()
-    rows = _follow(shop.deployment, Search(tool="stock"), 1)
+    rows = follow(shop.deployment, Search(tool="stock"), 1)
     assert next(rows).reply == "We have last."
     talk.ask("offers")
     talk.ask("stock", item="new")
     shop.work()
-    assert [row.reply for row in islice(rows, 1)] == ["We have new."]
+    assert next(rows).reply == "We have new."
+
+
+def test_tail_holds_a_write_back_until_it_has_its_reply(deploy):
+    box, started, finish = Toolbox(), threading.Event(), threading.Event()
+
+    @box.confirmed_write()
+    def book() -> str:
+        """Book."""
+        started.set()
+        finish.wait(5)
+        return "Booked."
+
+    bench = deploy(box)
+    call(bench, "one").ask("first")
+    bench.wait()
+    rows = follow(bench.deployment, Search(), 1)
+    assert next(rows).tool == "first"
+    threading.Thread(target=call(bench, "two").ask, args=["book"]).start()
+    started.wait(5)
+    call(bench, "one").ask("second")
+    assert next(rows).tool == "second"
+    finish.set()
+    assert next(rows).reply == "Booked."
 
 
 def test_export_gives_every_row_once_in_order(shop):
