@@ -99,7 +99,7 @@ class Bench:
 
     def wait(self, timeout_s: float = 10) -> None:
         """Wait for what is running in the background, and for its record."""
-        self.deployment.pool.drain(timeout_s)
+        self.deployment.rest(timeout_s)
         self.deployment.store.database.flush()
 
     def close(self) -> None:

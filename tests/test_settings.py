@@ -46,12 +46,22 @@ def test_the_country_follows_the_zone_unless_it_is_set(load, toml, country):
         ('region = "Holland"', "two letters"),
         ('redis_url = "hunter2@localhost"', "must start with redis://"),
         ("name = Clinic", "line 1"),
+        ("name = “Clinic”", "straight quotes"),
+        ("[[tools]]", "single brackets"),
+        ('[tools.check]\ndescripton = "A"', "Did you mean description"),
         ('name = "é"'.encode("utf-16"), "not UTF-8"),
     ],
 )
 def test_a_mistake_names_the_key_and_the_fix(load, toml, message):
     with pytest.raises(SettingsError, match=message) as raised:
         load(toml)
+    assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize("line", ["TOKEN: hunter2", "TOKEN='hunter2", "TOKEN=“hunter2”"])
+def test_no_line_of_the_env_file_is_skipped_or_misread(load, line):
+    with pytest.raises(SettingsError, match="line 2") as raised:
+        load(dotenv=f"A=1\n{line}\n")
     assert "hunter2" not in str(raised.value)
 
 

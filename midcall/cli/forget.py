@@ -12,6 +12,7 @@ from midcall.cli.output import printable
 from midcall.engine.engine import Engine
 from midcall.operations.privacy import spellings
 from midcall.record.times import counted
+from midcall.record.indexer import Indexer
 from midcall.speech import caller_id
 from midcall.store.privacy.erasure import Erasure, Findings
 
@@ -48,6 +49,7 @@ def forget(engine: Engine, number: tuple[str, ...], yes: bool) -> None:
                 return
             click.confirm("Erase all this for good?", abort=True)
             erasure.find()  # They may have rung while the question stood.
+        Indexer(engine.deployment).catch_up(within_s=5)  # The totals keep what they have counted.
         _carry_out(erasure)
     click.echo("Erased, from the files' bytes too." if found.rows else "The files were cleaned.")
     click.echo(_OUT_OF_REACH)

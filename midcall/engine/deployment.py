@@ -88,9 +88,14 @@ class Deployment:
         now = time.monotonic()
         return within(self.new_run(now, now + limit_s, 0, live=live), work)
 
+    def rest(self, timeout_s: float) -> None:
+        """Wait for what is running, and give back the threads and permits that it used."""
+        self.pool.drain(timeout_s)
+        self._client.rest()
+
     def close(self, timeout_s: float = 0) -> None:
         """Let running writes finish, and put everything on disk."""
-        self.pool.drain(timeout_s)
+        self.rest(timeout_s)
         self._client.close()
         self.store.database.close()
 

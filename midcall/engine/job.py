@@ -44,5 +44,5 @@ def restore(deployment: Deployment, write: Write) -> Job:
         event, customer = store.calls.event(write.event_id)
     caller = event.caller if event else write.caller
     call = deployment.call(Line(write.platform, write.call_id, caller, write.language))
-    call.write_key = write.key
+    call.write_key, call.attempt = write.key, write.attempt
     return Job(tool, call, values, deployment.supplies(call, customer) | {Event: event})

@@ -8,14 +8,12 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TypeVar
 
-from dotenv import dotenv_values
-
 from midcall.clock import Clock
 from midcall.engine.deployment import Deployment
 from midcall.rehearsal import samples
 from midcall.sandbox import ExactOnline, GoogleCalendar, HubSpot, Shopify, StandIn, WooCommerce
 from midcall.settings import Settings
-from midcall.settings.load import read_toml
+from midcall.settings.load import read_toml, variables_of
 from midcall.systems.exact import Exact
 
 S = TypeVar("S", bound=StandIn)
@@ -36,8 +34,7 @@ class Sandbox:
     def stand_in_for(self, home: Path, *, everything: bool) -> None:
         """The settings cannot be loaded yet, since the real credentials may be missing."""
         tables = read_toml(home / "midcall.toml") if (home / "midcall.toml").exists() else {}
-        saved = dotenv_values(home / ".env", interpolate=False)
-        variables = {name: value for name, value in {**saved, **os.environ}.items() if value}
+        variables = variables_of(home, os.environ)
         # Exact always: its tokens are in the real database, and using a copy would void them.
         starters: dict[str, Callable[[], object]] = {"exact": self.start_exact}
         if everything:

@@ -1,6 +1,6 @@
 """The server under every stand-in: real sockets, a record of requests, and scripted faults."""
 
-import select
+import selectors
 import socket
 import struct
 import threading
@@ -142,8 +142,10 @@ class StandIn:
             raise crash
 
     def _accept(self, listener: socket.socket, stopped: socket.socket) -> None:
-        with listener, stopped:
-            while stopped not in select.select([listener, stopped], [], [])[0]:
+        with listener, stopped, selectors.DefaultSelector() as waiting:
+            for each in (listener, stopped):
+                waiting.register(each, selectors.EVENT_READ)
+            while all(key.fileobj is listener for key, _ in waiting.select()):
                 with suppress(ConnectionError):
                     connection, _ = listener.accept()
                     self.connections += 1

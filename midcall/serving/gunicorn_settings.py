@@ -37,6 +37,7 @@ accesslog = None
 
 def on_starting(server: Any) -> None:
     os.umask(0o077)
+    operations.configure_logging()
     # Each connection, outside request and reader of the database takes a descriptor.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = 2 * server.cfg.worker_connections

@@ -1,6 +1,7 @@
 """Reading the settings, and explaining a mistake in them."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
@@ -8,12 +9,19 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from midcall.settings.model import Settings
 from midcall.settings.section import Section
+
+_SLIPS = {
+    "\u00a0": "Retype its no-break spaces.",
+    "“": "Use straight quotes.",
+    "```": "Remove the ``` lines.",
+    "{": "A { table } must be on one line.",
+}
 
 
 class SettingsError(Exception):
@@ -23,7 +31,7 @@ class SettingsError(Exception):
 def load_settings(home: Path | None = None, environ: Mapping[str, str] | None = None) -> Settings:
     """The settings of the deployment in `home`, by default the current folder."""
     home = (home or Path.cwd()).resolve()
-    variables = _variables(home, os.environ if environ is None else environ)
+    variables = variables_of(home, os.environ if environ is None else environ)
     values = read_toml(home / "midcall.toml") if (home / "midcall.toml").exists() else {}
     for name, (*tables, key) in variable_names():
         if name in variables:
@@ -42,16 +50,21 @@ def load_settings(home: Path | None = None, environ: Mapping[str, str] | None = 
 def env(name: str) -> str:
     """A required variable from the environment or `.env`, for a secret in your own tools."""
     try:
-        return _variables(Path.cwd(), os.environ)[name]
+        return variables_of(Path.cwd(), os.environ)[name]
     except KeyError:
         raise SettingsError(f"{name} is not set. Add it to .env or the environment.") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = _read(path)
     try:
-        return tomllib.loads(_read(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path} is not valid TOML: {error}") from None
+        # The line itself is not shown: it may hold a secret.
+        number = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1] if number else ""
+        hint = next((fix for slip, fix in _SLIPS.items() if slip in line), "")
+        raise SettingsError(f"{path} is not valid TOML: {error}. {hint}".strip()) from None
 
 
 def variable_names() -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -80,10 +93,18 @@ def _read(path: Path) -> str:
         raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def _variables(home: Path, environ: Mapping[str, str]) -> dict[str, str]:
+def variables_of(home: Path, environ: Mapping[str, str]) -> dict[str, str]:
     file = home / ".env"
-    # Secrets may contain "${", so nothing is expanded.
-    saved = dotenv_values(stream=StringIO(_read(file)), interpolate=False) if file.exists() else {}
+    saved = {}
+    # Nothing is expanded, since a secret may contain "${", and no line is quietly skipped.
+    for line in parse_stream(StringIO(_read(file) if file.exists() else "")):
+        if line.error or (line.value or "").startswith(("“", "‘", "„")):
+            raise SettingsError(
+                f"{file}, near line {line.original.line}: write NAME=value, "
+                "with no quotes or with two straight ones."
+            )
+        if line.key:
+            saved[line.key] = line.value
     return {name: value for name, value in {**saved, **environ}.items() if value}
 
 
@@ -93,6 +114,8 @@ def _explain(error: ErrorDetails) -> str:
     where = ".".join(path) + (f" ({variable})" if variable else "")
     if error["type"] == "extra_forbidden":
         return f"Setting {where}: there is no such setting. {_suggest(path)}"
+    if error["type"] in ("dict_type", "model_type"):
+        return f"Setting {where}: it must be a table, whose heading has single brackets."
     if error["type"] == "missing":
         return f"Setting {where}: it is required. Add it to midcall.toml, or a secret to .env."
     return f"Setting {where}: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
@@ -100,10 +123,13 @@ def _explain(error: ErrorDetails) -> str:
 
 def _suggest(path: tuple[str, ...]) -> str:
     section: type[Section] = Settings
-    for key in path[:-1]:
-        if key in section.model_fields:
-            section = section_of(section.model_fields[key].annotation) or section
-    if section is not Settings and path[-1] in Settings.model_fields:
+    keys = iter(path[:-1])
+    for key in keys:
+        annotation = section.model_fields[key].annotation if key in section.model_fields else None
+        section = section_of(annotation) or section
+        if get_origin(annotation) is dict:
+            next(keys, None)  # A name that the user chose.
+    if section is not Settings and path[-1] in Settings.model_fields.keys() - {"name"}:
         return "It belongs at the top of midcall.toml, above the first [table]."
     near = get_close_matches(path[-1].lower(), section.model_fields, n=1)
     return f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(section.model_fields)}."

@@ -15,7 +15,7 @@ from midcall.store.migrate import private
 DOUBT_S = 120
 
 _DOUBT = """
-    UPDATE writes SET state = 'unknown', held = 0, due_at = 0, doubt_s = ?,
+    UPDATE writes SET state = 'unknown', attempt = attempt + 1, held = 0, due_at = 0, doubt_s = ?,
         error = 'it was ' || state || ' at the backup that this database comes from'
     WHERE state IN ('queued', 'running')
 """

@@ -51,9 +51,9 @@ class InboxItems:
     def count_open(self) -> int:
         return int(self._database.value("SELECT count(*) FROM inbox WHERE handled_at IS NULL"))
 
-    def add(self, call: Call, filing: Filing) -> None:
-        """Once for each key, however often its write is attempted."""
-        self._database.change(
+    def add(self, call: Call, filing: Filing) -> bool:
+        """Once for each key, however often its write is attempted. True that once."""
+        added = self._database.change(
             """INSERT INTO inbox
                 (key, at, kind, platform, call_id, caller, phone, name, subject, body)
             VALUES (:key, :at, :kind, :platform, :call_id, :caller, :phone, :name, :subject, :body)
@@ -66,6 +66,7 @@ class InboxItems:
                 "caller": call.caller,
             },
         )
+        return added == 1
 
     def mark_filed(self, key: str, system: str) -> None:
         self._database.change("UPDATE inbox SET filed_in = ? WHERE key = ?", (system, key))

@@ -101,7 +101,7 @@ class Ledger:
         sql = """
             UPDATE writes SET state = :state, result = :result, error = :error, updated_at = :now,
                 requests = coalesce(:requests, requests),
-                told = CASE WHEN :told AND told = 'nothing' THEN 'outcome' ELSE told END,
+                told = CASE WHEN :told THEN 'outcome' ELSE told END,
                 doubt_s = CASE :state WHEN 'unknown' THEN :wait_s ELSE 0 END,
                 due_at = CASE :state WHEN 'queued' THEN :now + :wait_s WHEN 'unknown' THEN :now END
             WHERE id = :id AND attempt = :attempt AND state IN ('running', 'unknown')

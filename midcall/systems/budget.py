@@ -12,7 +12,7 @@ from midcall.store.budgets import Budgets
 from midcall.store.writer import MaybeStored, NotStored
 from midcall.toolbox.errors import Busy, Unavailable
 
-# How long one process may pass a permit on before the others get a chance at it.
+# How long one process's callers may pass a permit on before the others get a chance at it.
 TERM_S = 0.25
 IDLE_S = 0.05
 POLL_S = 0.01
@@ -49,7 +49,7 @@ class Budget:
             if use.errors >= most:
                 cause = f"the error budget of {self._system} is spent"
                 raise Unavailable(cause, retry_after_s=use.frees_in_s)
-            if use.total < most and (permit := self._reserve(most, use.total)):
+            if permit := self._reserve(most, use.total, TERM_S if live else 0):
                 return permit
             if time.monotonic() >= until:
                 raise Busy(f"requests in flight fill the error budget of {self._system}")
@@ -61,7 +61,7 @@ class Budget:
             self._budgets.spend(self._system, permit.row_id)
         elif permit.row_id is None:
             self._unrecorded.release()
-        elif time.monotonic() > permit.expires:
+        elif time.monotonic() >= permit.expires:
             self._budgets.release(permit.row_id)
         else:
             with self._returned:
@@ -78,11 +78,11 @@ class Budget:
             if row_id is not None:
                 self._budgets.release(row_id)
 
-    def _reserve(self, most: int, used: int) -> Permit | None:
+    def _reserve(self, most: int, used: int, term_s: float) -> Permit | None:
         try:
             row_id = self._budgets.reserve(self._system, most, wait_s=0.25)
         except (NotStored, MaybeStored):
             # Reads go on without the database: one at a time, and only until the first error.
             spare = used < most // 2 and self._unrecorded.acquire(blocking=False)
             return Permit(None, 0) if spare else None
-        return None if row_id is None else Permit(row_id, time.monotonic() + TERM_S)
+        return None if row_id is None else Permit(row_id, time.monotonic() + term_s)

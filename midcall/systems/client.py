@@ -99,10 +99,15 @@ class Client:
             raise Unavailable(cause, retry_after_s=wait_s)
         raise RequestFailed(cause, response)
 
-    def close(self) -> None:
+    def rest(self) -> None:
+        """Return the permits that no request is using."""
         for guard in list(self._guards.values()):
             if guard.budget:
                 guard.budget.release_idle()
+
+    def close(self) -> None:
+        for guard in list(self._guards.values()):
+            guard.transport.close()
 
     def _guard(self, system: System) -> Guard:
         if system not in self._guards:

@@ -26,6 +26,8 @@ class Connector:
 
     systems: Sequence[System] = ()
     chores: Sequence[Chore] = ()
+    second_choice_for: Sequence[type[Provided]] = ()
+    """Protocols that it serves only where no other connector does."""
 
     def probe(self) -> str | None:
         """One cheap read, and what it found. A failure's message says how to fix it."""
@@ -46,5 +48,7 @@ class Wiring:
 
     def find(self, wanted: type[P]) -> P | None:
         """The first connector that serves a protocol."""
-        connectors: Iterable[object] = self.connectors.values()
+        connectors: Iterable[object] = sorted(
+            self.connectors.values(), key=lambda each: wanted in each.second_choice_for
+        )
         return next((each for each in connectors if isinstance(each, wanted)), None)

@@ -30,9 +30,11 @@ class BuiltInInbox(Connector, Inbox):
         name = name or (customer.name if customer else "")
         filing = Filing(write_key(call), kind, subject, body, customer, phone, name)
         # Here first, so that a person sees it even while the desk is down.
-        self._items.add(call, filing)
+        added = self._items.add(call, filing)
         if self._desk:
-            self._desk.file(filing)
+            # After a restore, an earlier attempt may have reached the desk and left no row here.
+            if not (added and call.attempt > 1 and self._desk.has(filing)):
+                self._desk.file(filing)
             self._items.mark_filed(filing.key, self._desk_name)
 
     def has(self, call: Call, customer: Customer | None) -> bool:

@@ -83,3 +83,6 @@ class Transport:
         finally:
             # Also after an error: freeing a handle blocks until its DNS lookup has ended.
             self._idle.append(handle)
+
+    def close(self) -> None:
+        self._idle.clear()

@@ -91,6 +91,7 @@ class Call:
     voice: Voice
     write_key: str | None = None
     """In a write: a UUID that stays the same across its attempts and checks."""
+    attempt: int = 1
 
     @property
     def language(self) -> str:

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from midcall.sandbox import ExactOnline
 from tests.business.helpers import ANNA, BRAM, items, states, work_through
+from tests.exact.helpers import authorise, environment
 from tools import box
 
 
@@ -114,3 +116,28 @@ def test_an_item_is_handled_once_and_by_someone(bench):
     assert "no item 2" in flask(bench, "done", "2").stderr
     actions = bench.deployment.store.database.rows("SELECT target, note FROM actions")
     assert list(map(tuple, actions)) == [("inbox:1", "Rang back")]
+
+
+def test_a_ticket_filed_since_the_backup_is_not_filed_again(with_hubspot, hubspot, clock, tmp_path):
+    bench, backup = with_hubspot(), tmp_path / "backup.db"
+    bench.call(ANNA).ask("create_ticket", subject="Broken valve")
+    bench.app.test_cli_runner().invoke(args=["backup", str(backup)])
+    bench.work()
+    bench.deployment.close()
+    backup.replace(bench.home / "midcall.db")
+    for _ in range(4):
+        clock.advance(200)
+        bench.work()
+    assert (states(bench), len(hubspot.tickets)) == (["done"], 1)
+    assert [item.filed_in for item in items(bench)] == ["hubspot"]
+
+
+def test_beside_an_erp_the_crm_gets_the_tickets(with_hubspot, hubspot, serve):
+    exact = serve(ExactOnline).sample()
+    bench = with_hubspot(**environment(exact))
+    authorise(bench.deployment, exact)
+    call = bench.call("+31655501234")
+    assert call.ask("verify_caller", postcode="1012 AB").status == "ok"
+    call.ask("create_ticket", subject="Broken valve")
+    bench.work()
+    assert (len(hubspot.tickets), len(exact.tasks)) == (1, 0)

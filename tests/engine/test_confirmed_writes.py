@@ -4,6 +4,7 @@ import pytest
 
 from midcall import Call, Moment, Refused, RequestFailed, Unavailable, limits
 from midcall.engine.attempt import IN_FLIGHT_S, VISIBLE_S
+from midcall.store.ledger import NotAllowed
 from midcall.toolbox.call import Invocation, Line
 
 THURSDAY, FRIDAY = "2027-03-04T10:00", "2027-03-05T10:00"
@@ -91,6 +92,13 @@ def test_an_invocation_id_used_for_something_else_is_declined(desk, bookings):
     desk.ask("book", when=THURSDAY, id="same")
     assert desk.ask("book", when=FRIDAY, id="same").status == "declined"
     assert len(bookings) == 1
+
+
+def test_another_platform_s_invocation_id_hides_no_redelivery(desk, bookings):
+    desk.engine.answer([Invocation(Line("vapi", "c1"), "book", {"when": FRIDAY}, "first")])
+    for tool, invocation_id in [("book", "first"), ("cancel", "second"), ("book", "first")]:
+        desk.ask(tool, when=THURSDAY, id=invocation_id)
+    assert len(bookings) == 2
 
 
 def test_a_corrected_name_is_told_that_nothing_changed(desk, bookings):
@@ -233,6 +241,9 @@ def test_without_a_check_an_unknown_write_waits_for_a_person(desk, server):
     desk.work(after_s=1000)
     desk.work(after_s=1000)
     assert desk.writes()[0].attention == "unknown"
+    for write_id, cause in [(1, "done or failed"), (2, "no write 2")]:
+        with pytest.raises(NotAllowed, match=cause):
+            desk.ledger.resolve(write_id, None, "someone")
     desk.ledger.resolve(1, "done", "someone")
     assert desk.ask("cancel", when=THURSDAY) == ("That's done.", "ok")
     assert len(server.requests) == 1
@@ -241,9 +252,10 @@ def test_without_a_check_an_unknown_write_waits_for_a_person(desk, server):
 def test_a_result_after_the_lease_still_counts(desk, server, clock):
     server.fail("hang")
     desk.ask("cancel", when=THURSDAY)
-    clock.advance(60)
-    desk.ledger.expire_leases(doubt_s=60)
-    assert desk.states() == ["unknown"]
+    for state in ("running", "unknown"):
+        clock.advance(30)
+        desk.ledger.expire_leases(doubt_s=60)
+        assert desk.states() == [state]
     server.release()
     desk.bench.wait()
     assert desk.states() == ["done"]
@@ -294,3 +306,18 @@ class TestReadBack:
         desk.engine.answer([both, both])
         assert [row["status"] for row in desk.log()] == ["read_back"] * 8
         assert not server.requests
+
+    def test_consent_holds_for_its_own_platform_and_tool(self, box, erp, server, open_desk):
+        for name in ("order", "reserve"):
+
+            def write(item: str) -> None:
+                """Write."""
+                erp.post("/orders")
+
+            write.__name__ = name
+            box.queued_write(read_back="Shall I get {item}?")(write)
+        desk, agreed = open_desk(), {"item": "lamp", "confirmed": True}
+        assert desk.ask("order", item="lamp").say == "Shall I get lamp?"
+        assert desk.ask("reserve", **agreed).status == "read_back"
+        (reply,) = desk.engine.answer([Invocation(Line("vapi", "c1"), "order", agreed)])
+        assert reply.status == "read_back"

@@ -26,6 +26,11 @@ def tools(box, erp):
         """Remind."""
         erp.post("/reminders", json=when)
 
+    @box.queued_write(key=[], after_call=True)
+    def rate(stars: int) -> None:
+        """Rate."""
+        erp.post("/ratings", json=stars)
+
     return box.tools
 
 
@@ -154,6 +159,16 @@ def test_a_held_write_waits_for_the_end_and_the_last_correction_wins(desk, serve
     desk.work()
     assert sent(server) == ["2027-03-04T15:00:00+01:00"]
     assert not any(write.attention for write in desk.writes())
+
+
+def test_a_held_write_takes_a_corrected_detail_and_ignores_another_platform_s_end(desk, server):
+    desk.engine.receive([Event("call.ended", "vapi", "c1")])
+    for stars in (2, 4, 4):
+        desk.ask("rate", stars=stars)
+        desk.work()
+    desk.event("call.ended")
+    desk.work()
+    assert (sent(server), desk.states()) == ([4], ["failed", "done"])
 
 
 def test_a_call_that_never_ends_releases_its_writes_on_a_timer(desk, server):

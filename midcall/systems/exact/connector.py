@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from midcall.business.desk import Desk
 from midcall.settings.exact import ExactSettings
 from midcall.systems.connector import Chore, Connector, Wiring
 from midcall.systems.exact import sync
@@ -20,6 +21,8 @@ KEEP_ALIVE_S = 5
 
 
 class Exact(Connector, ExactCustomers, ExactInvoices, ExactDesk):
+    second_choice_for = (Desk,)  # A business that has a CRM too does its follow-up there.
+
     def __init__(self, settings: ExactSettings, wiring: Wiring) -> None:
         self.wiring = wiring
         self.api = Api(settings, wiring)
