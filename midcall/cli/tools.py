@@ -24,6 +24,12 @@ from midcall.toolbox.tool import Kind, Tool
 PLATFORM = "terminal"
 # A write that outlives its deadline is seen to its end, or its outcome would be unknown.
 LINGER_S = 40
+PROVIDERS = {
+    "Customers": "[exact] or [hubspot]",
+    "Desk": "[exact] or [hubspot]",
+    "Invoices": "[exact]",
+    "Orders": "[exact], [shopify] or [woocommerce]",
+}
 
 
 @click.command()
@@ -157,7 +163,9 @@ def _describe(tool: Tool) -> View:
 
 
 def _lack(deployment: Deployment, name: str) -> str:
-    return f"no system in the settings provides {deployment.unserved[name]}"
+    need = deployment.unserved[name]
+    fix = f"; set up {PROVIDERS[need]}" if need in PROVIDERS else ""
+    return f"nothing provides {need}{fix}"
 
 
 COMMANDS = [tools, try_]

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from uuid import uuid4
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
@@ -41,6 +42,7 @@ def trial() -> ResponseReturnValue:
         reads=reads,
         tool=tool,
         form=request.form,
+        proves=tool is not None and _proves(tool),
         has_customers=deployment().wiring.find(Customers) is not None,
         reply=reply,
         took_ms=(time.monotonic() - started) * 1000,
@@ -49,9 +51,12 @@ def trial() -> ResponseReturnValue:
 
 
 def _is_harmless(tool: Tool) -> bool:
-    """A verification is a read, but trying one would use up a real customer's attempts."""
-    verifies = tool.customer is None and any(need.type is Proofs for need in tool.needs.values())
-    return tool.kind is Kind.READ and not verifies
+    """A verification is a read, but it would put a call on record that never took place."""
+    return tool.kind is Kind.READ and not (_proves(tool) and tool.customer is None)
+
+
+def _proves(tool: Tool) -> bool:
+    return any(need.type is Proofs for need in tool.needs.values())
 
 
 def _ask(tool: Tool) -> Reply:
@@ -61,7 +66,7 @@ def _ask(tool: Tool) -> Reply:
     arguments = {name: request.form.get(f"argument.{name}") for name in tool.arguments.by_name}
     customer = _customer(request.form.get("customer", "").strip()) if tool.customer else None
     note(f"tried {tool.name}", "console")
-    invocation = Invocation(Line("console", None, caller), tool.name, arguments)
+    invocation = Invocation(Line("console", uuid4().hex, caller), tool.name, arguments)
     return engine().preview(invocation, customer)
 
 

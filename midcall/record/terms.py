@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-import orjson
+from pydantic_core import from_json
 
 from midcall.store.calls import load_customer
 from midcall.store.records import CallRow, Logged
@@ -27,7 +27,7 @@ def words(text: str) -> set[str]:
 
 
 def invocation_words(row: Logged) -> set[str]:
-    given = [orjson.loads(row.heard), orjson.loads(row.arguments or "null")]
+    given = [from_json(row.heard), from_json(row.arguments or "null")]
     return words(" ".join([row.tool, *_values(given), row.reply, row.error or ""]))
 
 

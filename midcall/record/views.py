@@ -3,7 +3,7 @@
 from datetime import datetime, tzinfo
 from typing import Any
 
-import orjson
+from pydantic_core import from_json, to_json
 
 from midcall.record.plain import outcome
 from midcall.record.timeline import Change, Timeline
@@ -25,9 +25,9 @@ def stamp(at: float | None, zone: tzinfo) -> str | None:
 def of_invocation(row: Logged, zone: tzinfo) -> View:
     return row._asdict() | {
         "at": stamp(row.at, zone),
-        "heard": orjson.loads(row.heard),
-        "arguments": orjson.loads(row.arguments or "null"),
-        "requests": orjson.loads(row.requests),
+        "heard": from_json(row.heard),
+        "arguments": from_json(row.arguments or "null"),
+        "requests": from_json(row.requests),
     }
 
 
@@ -41,7 +41,7 @@ def of_write(write: Write, zone: tzinfo) -> View:
         "customer": _customer(write.customer),
         "tool": write.tool,
         "kind": write.kind,
-        "arguments": orjson.loads(write.arguments),
+        "arguments": from_json(write.arguments),
         "state": write.state,
         "told": write.told,
         "attention": write.attention,
@@ -50,7 +50,7 @@ def of_write(write: Write, zone: tzinfo) -> View:
         "result": None if write.secret else write.result,
         "error": write.error,
         "attempts": write.attempt,
-        "requests": orjson.loads(write.requests or "[]"),
+        "requests": from_json(write.requests or "[]"),
         "key": write.key,
         "due_at": stamp(write.due_at, zone),
         "updated_at": stamp(write.updated_at, zone),
@@ -103,8 +103,8 @@ def of_tally(tally: Tally) -> View:
 def given(stored: str | None) -> dict[str, str]:
     """Stored arguments as text, without those that were left empty."""
     return {
-        name: value if isinstance(value, str) else orjson.dumps(value).decode()
-        for name, value in orjson.loads(stored or "{}").items()
+        name: value if isinstance(value, str) else to_json(value).decode()
+        for name, value in from_json(stored or "{}").items()
         if value not in (None, "")
     }
 

@@ -3,7 +3,9 @@ import re
 from icalendar import Calendar
 
 from midcall.console.links import feed_path
+from midcall.record import plain
 from midcall.sandbox import ExactOnline
+from midcall.toolbox.reply import Status
 from tests.console.visitor import PASSWORD, Visitor
 from tests.exact.helpers import authorise, environment
 from tests.record.shop import ANNA, BRAM, call, hang_up, listed
@@ -38,6 +40,10 @@ def test_paging_reaches_every_call_once_also_those_without_an_id(shop, sanne, cl
     found = links(sanne.get("/")) + links(sanne.get("/?page=2"))
     assert len(found) == len(set(found)) == 30
     assert "Bread is on offer." in sanne.get(found[-1]).text
+
+
+def test_every_status_has_plain_words():
+    assert set(plain.STATUSES) == set(Status)
 
 
 def test_odd_addresses_get_an_explanation(sanne):
@@ -121,6 +127,8 @@ def test_a_read_is_tried_as_any_customer_and_stays_out_of_the_log(deploy, clock)
         assert "fourth of August" in ask("last_invoice", customer="1001")
         assert "No customer has the number 9" in ask("last_invoice", customer="9")
         assert "Answered" in ask("free_slots", **{"argument.when": "Thursday"})
+        order = {"argument.number": "5017", "argument.postcode": "1012 AB"}
+        assert "Answered" in ask("order_status", **order)
         for tool in ("book_appointment", "verify_caller"):
             assert "Nothing to try" in ask(tool)
-        assert listed(bench, "calls", "list") == []
+        assert listed(bench, "calls", "list", "--by-call") == []

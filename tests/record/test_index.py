@@ -1,3 +1,4 @@
+from midcall import Toolbox
 from midcall.record.indexer import Indexer
 from midcall.record.terms import Terms
 from midcall.store import index
@@ -88,3 +89,18 @@ def test_a_clock_that_was_set_back_hides_nothing(shop, clock):
         "last",
         "first",
     ]
+
+
+def test_an_enormous_number_stops_neither_the_index_nor_a_listing(deploy):
+    box = Toolbox()
+
+    @box.read()
+    def count(number: int) -> str:
+        """Count."""
+        return "Counted."
+
+    bench = deploy(box)
+    call(bench, "one").ask("count", number="9" * 400)
+    bench.work()
+    assert bench.deployment.store.database.value("SELECT through FROM progress") == 1
+    assert listed(bench, "calls", "list")[0]["arguments"] == {"number": int("9" * 400)}
