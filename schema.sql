@@ -8,6 +8,8 @@ CREATE TABLE facts (
     value ANY NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- ==== Calls and writes ====
+
 -- What is known about a phone call besides its invocations. A call that sent no event
 -- and verified nobody has no row.
 CREATE TABLE calls (
@@ -22,6 +24,7 @@ CREATE TABLE calls (
     customer        TEXT,               -- JSON: whom the server verified in this call
     verified_caller TEXT,               -- the caller ID that the verification holds for
     verified_at     REAL,
+    indexed         INTEGER NOT NULL DEFAULT 0 CHECK (indexed IN (0, 1)),  -- as it is now
     UNIQUE (call_id, platform),
     CHECK ((customer IS NULL) = (verified_at IS NULL))
 ) STRICT;
@@ -140,6 +143,8 @@ CREATE TABLE answers (
     PRIMARY KEY (call_id, question)
 ) STRICT, WITHOUT ROWID;
 
+-- ==== Systems and operators ====
+
 -- A system's error budget. A request counts from before it is sent until it has succeeded.
 CREATE TABLE budget (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -175,6 +180,29 @@ CREATE TABLE actions (
 ) STRICT;
 CREATE INDEX actions_by_target ON actions (target);
 
+-- Conditions that people are, or are about to be, told of: each once until it clears.
+CREATE TABLE alerts (
+    condition  TEXT PRIMARY KEY,        -- such as 'outage:exact' or 'inbox:12'
+    since      REAL NOT NULL,
+    sent_at    REAL,
+    cleared_at REAL CHECK (cleared_at IS NULL OR sent_at IS NOT NULL)
+) STRICT, WITHOUT ROWID;
+
+-- Recent attempts to sign in to the console that did not succeed.
+CREATE TABLE sign_in_attempts (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    address TEXT NOT NULL,              -- digest
+    at      REAL NOT NULL
+) STRICT;
+
+-- Console sessions that were ended before their cookie expires.
+CREATE TABLE sign_outs (
+    session TEXT PRIMARY KEY,
+    until   REAL NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- ==== The built-in receptionist ====
+
 -- Callback requests and tickets, wherever else they were filed too.
 CREATE TABLE inbox (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -195,11 +223,21 @@ CREATE INDEX inbox_open ON inbox (id) WHERE handled_at IS NULL;
 
 -- Attempts to prove an identity that did not succeed, capped across calls.
 CREATE TABLE guesses (
-    id     INTEGER PRIMARY KEY AUTOINCREMENT,
-    target TEXT NOT NULL,               -- digest of a customer, order, caller ID or call
-    at     REAL NOT NULL
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    target  TEXT NOT NULL,              -- digest of a customer, order, caller ID or call
+    at      REAL NOT NULL,
+    attempt TEXT NOT NULL               -- digest of the call and all that was said in it
 ) STRICT;
 CREATE INDEX guesses_by_target ON guesses (target, at);
+CREATE INDEX guesses_by_attempt ON guesses (attempt);
+
+-- What callers gave as proof, right or wrong, so that it can be kept out of what is filed.
+CREATE TABLE given_proofs (
+    call   TEXT NOT NULL,               -- digest of the platform and call id
+    answer TEXT NOT NULL,               -- digest of those and the answer
+    at     REAL NOT NULL,
+    PRIMARY KEY (call, answer)
+) STRICT, WITHOUT ROWID;
 
 -- Appointments made by phone. The row holds its slot against other callers, and says who
 -- may change it, also when the event itself lives in an outside calendar.
@@ -223,3 +261,115 @@ CREATE TABLE appointments (
 ) STRICT;
 CREATE INDEX appointments_by_time ON appointments (ends_at);
 CREATE INDEX appointments_by_caller ON appointments (caller) WHERE caller IS NOT NULL;
+
+-- ==== Exact Online ====
+
+-- The connection to Exact Online: at most one row. Each refresh token works once, so a
+-- restored backup holds a spent one.
+CREATE TABLE exact_tokens (
+    id            INTEGER PRIMARY KEY CHECK (id = 1),
+    access_token  TEXT NOT NULL,        -- sealed
+    refresh_token TEXT NOT NULL,        -- sealed
+    received_at   REAL NOT NULL,
+    received_tick REAL NOT NULL,        -- the same moment on the monotonic clock
+    division      INTEGER,
+    refused       INTEGER NOT NULL CHECK (refused IN (0, 1)),  -- the access token got a 401
+    failures      INTEGER NOT NULL,     -- refreshes in a row that brought no new pair
+    retry_at      REAL NOT NULL,        -- no refresh before this
+    trouble       TEXT NOT NULL,        -- why the last one failed
+    dead_for      TEXT                  -- digest of the credentials with which it never will work
+) STRICT;
+
+-- Exact's call limits: our own count, corrected by the headers of every reply.
+CREATE TABLE exact_quota (
+    span_s   INTEGER PRIMARY KEY CHECK (span_s IN (60, 86400)),
+    allowed  INTEGER NOT NULL,
+    used     INTEGER NOT NULL,
+    reset_at REAL NOT NULL
+) STRICT;
+
+-- What Exact is not to be asked for a while.
+CREATE TABLE exact_pauses (
+    endpoint TEXT PRIMARY KEY,          -- '' for all of them
+    until    REAL NOT NULL,
+    cause    TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The phone index: a copy of Exact's active customers, which each full sync replaces.
+CREATE TABLE exact_accounts (
+    id      TEXT PRIMARY KEY,           -- Exact's GUID
+    number  TEXT NOT NULL,              -- digest of the customer number
+    details TEXT NOT NULL,              -- sealed JSON: customer number, name and postcode
+    sweep   INTEGER NOT NULL            -- the full sync that last saw it
+) STRICT, WITHOUT ROWID;
+CREATE INDEX exact_accounts_by_number ON exact_accounts (number);
+
+CREATE TABLE exact_phones (
+    holder  TEXT NOT NULL,              -- the GUID of the account or contact that lists it
+    phone   TEXT NOT NULL,              -- digest of the E.164 number
+    account TEXT NOT NULL,
+    sweep   INTEGER NOT NULL,
+    PRIMARY KEY (holder, phone)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX exact_phones_by_phone ON exact_phones (phone);
+
+-- ==== Totals and search ====
+
+-- The worker adds the log to the tables below in small steps, so a caller never waits for
+-- them. Readers take the rest straight from the log.
+
+-- How far it has come. One row.
+CREATE TABLE progress (
+    through  INTEGER NOT NULL,          -- invocations up to this id are counted and indexed
+    revision INTEGER NOT NULL           -- changes with each step and each deletion
+) STRICT;
+INSERT INTO progress VALUES (0, 0);
+
+-- Invocations counted. These hold no personal data, and outlive the log.
+CREATE TABLE totals (
+    period     TEXT NOT NULL CHECK (period IN ('hour', 'day', 'ever')),
+    start      INTEGER NOT NULL,        -- in the business's zone; 0 for 'ever'
+    tool       TEXT NOT NULL,
+    status     TEXT NOT NULL,
+    source     TEXT NOT NULL,
+    bucket     INTEGER NOT NULL,        -- see BUCKETS_MS in midcall/store/totals.py
+    number     INTEGER NOT NULL,
+    calls      INTEGER NOT NULL,        -- how many were the first of their call
+    latency_ms REAL NOT NULL,           -- their sum
+    PRIMARY KEY (period, start, tool, status, source, bucket)
+) STRICT, WITHOUT ROWID;
+
+-- The search index: digests of each row's words, tool, status and caller, under its id.
+CREATE VIRTUAL TABLE invocation_terms
+    USING fts5(digests, tokenize = ascii, detail = none, columnsize = 0);
+CREATE VIRTUAL TABLE call_terms
+    USING fts5(digests, tokenize = ascii, detail = none, columnsize = 0);
+
+-- Which ids each hour has, so that a search by time reads only that part of an index.
+CREATE TABLE spans (
+    terms    TEXT NOT NULL CHECK (terms IN ('invocation_terms', 'call_terms')),
+    hour     INTEGER NOT NULL,          -- Unix hours
+    first_id INTEGER NOT NULL,
+    last_id  INTEGER NOT NULL,
+    PRIMARY KEY (terms, hour)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX calls_to_index ON calls (id)
+    WHERE NOT indexed AND coalesce(customer, summary, transcript) IS NOT NULL;
+
+CREATE TRIGGER invocation_deleted AFTER DELETE ON invocations BEGIN
+    DELETE FROM invocation_terms WHERE rowid = old.id;
+    -- The ids of the newest rows are used again once those are gone.
+    UPDATE progress SET revision = revision + 1,
+        through = min(through, coalesce((SELECT max(id) FROM invocations), 0));
+END;
+CREATE TRIGGER call_deleted AFTER DELETE ON calls BEGIN
+    DELETE FROM call_terms WHERE rowid = old.id;
+END;
+CREATE TRIGGER call_changed AFTER UPDATE OF caller, customer, summary, transcript ON calls
+WHEN old.indexed AND (old.caller, old.customer, old.summary, old.transcript)
+    IS NOT (new.caller, new.customer, new.summary, new.transcript)
+BEGIN
+    DELETE FROM call_terms WHERE rowid = old.id;
+    UPDATE calls SET indexed = 0 WHERE id = old.id;
+END;

@@ -29,7 +29,7 @@ def isolation():
             load.crowd(on.port, HUNG, 400, 4, also=FAILURES, warm_s=6, pause_s=1),
         )
         before, after = (percentile(each.ms[PAID], 0.99) for each in (calm, storm))
-        yield f"One system's p99 while 400 callers pile up on another: {before:.1f} to {after:.1f} ms"
+        yield f"p99 beside 400 callers on a hung system: {before:.1f} to {after:.1f} ms"
 
 
 def overload():
@@ -49,4 +49,4 @@ def deadlines():
             job = (fault, {"number": "1"}, FAILURES[1])
             (result,) = load.run(load.crowd(on.port, job, 2, 2.9, warm_s=0))
             ms = result.ms[FAILURES[1]]
-            yield f"After the deadline, {fault}: at most {max(ms) - 500:.1f} ms in {len(ms)} replies"
+            yield f"{fault}: at most {max(ms) - 500:.1f} ms past the deadline ({len(ms)} replies)"

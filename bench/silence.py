@@ -27,4 +27,4 @@ def measure():
     with stage(MIDCALL_SERVER_WORKERS="2") as on:
         for name, announced in (("without", False), ("with", True)):
             ms = load.run(*(call(on.port, number, announced) for number in range(30)))
-            yield f"A 2.3 s lookup {name} prefetch: median {median(ms):.1f} ms, slowest {max(ms):.1f} ms"
+            yield f"{name} prefetch: median {median(ms):.1f} ms, slowest {max(ms):.1f} ms"

@@ -14,4 +14,5 @@ def measure():
             done += round(sum(result.rate for result in load.run(*jobs)) * 10)
             if done >= reported:
                 reported += TOTAL // 5
-                yield f"{done:9,} invocations: web {resident_mb(on.server):.1f} MB, worker {resident_mb(worker):.1f} MB"
+                web_mb, worker_mb = resident_mb(on.server), resident_mb(worker)
+                yield f"{done:9,} invocations: web {web_mb:.1f} MB, worker {worker_mb:.1f} MB"

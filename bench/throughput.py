@@ -21,6 +21,10 @@ def rates(server, jobs=(load.READ, load.WRITE), **env):
         return [load.run(load.crowd(on.port, job, 16, SECONDS))[0].rate for job in jobs]
 
 
+def beside(rate, base):
+    return f"{rate:5.0f} ({rate / base:.2f}x)"
+
+
 def measure():
     # Round by round, so that a change in the machine's mood touches all alike.
     rounds = [{name: rates(server) for name, server in SERVERS.items()} for _ in range(ROUNDS)]
@@ -29,6 +33,6 @@ def measure():
     }
     base_read, base_write = results[BASELINE]
     for name, (read, write) in results.items():
-        yield f"{name:32} read {read:5.0f} ({read / base_read:.2f}x)  write {write:5.0f} ({write / base_write:.2f}x)"
+        yield f"{name:32} read {beside(read, base_read)}  write {beside(write, base_write)}"
     (metered,) = rates(OURS, [("metered_status", *load.READ[1:])])
-    yield f"{'midcall, errors_per_hour=10':32} read {metered:5.0f} ({metered / base_read:.2f}x)"
+    yield f"{'midcall, errors_per_hour=10':32} read {beside(metered, base_read)}"

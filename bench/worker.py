@@ -20,7 +20,7 @@ def measure():
             ((count, seconds),) = on.rows(
                 "SELECT count(*), max(updated_at) - min(updated_at) FROM writes"
             )
-            yield f"Worker {name}: {count / seconds:.0f} writes a second, {resident_mb(worker):.0f} MB"
+            yield f"{name}: {count / seconds:.0f} writes a second, {resident_mb(worker):.0f} MB"
             yield f"  from stored to done, idle: {delay(on)}"
             load.run(load.crowd(on.port, SLOW, 16, 0.2, warm_s=0))
             yield f"  the same, behind hundreds of writes to a hung system: {delay(on)}"

@@ -1,5 +1,6 @@
-"""gunicorn's threaded worker, less two ways in which one idle client holds up everyone."""
+"""gunicorn's threaded worker: quicker on busy connections, and not held up by idle ones."""
 
+import select
 from contextlib import suppress
 from typing import Any
 
@@ -8,6 +9,10 @@ from gunicorn.workers.gthread import ThreadWorker
 
 from midcall.settings import SettingsError
 from midcall.toolbox.errors import DeclarationError
+
+# Under load a connection's next request is this close, and the way back through gunicorn's main
+# loop costs more than the request itself.
+LINGER_MS = 5
 
 
 class Worker(ThreadWorker):
@@ -19,12 +24,23 @@ class Worker(ThreadWorker):
             raise AppImportError(f"Error: {error}") from None
 
     def handle(self, conn: Any) -> Any:
-        """Wait for the client's goodbye here, where gunicorn would on its main loop."""
         stays_open = super().handle(conn)
+        while stays_open is True and self._has_threads_to_spare() and _asks_again(conn):
+            stays_open = super().handle(conn)
         if not stays_open:
+            # Wait for the client's goodbye here, where gunicorn would on its main loop.
             with suppress(OSError):
                 conn.close(graceful=True)
         return stays_open
+
+    def _has_threads_to_spare(self) -> bool:
+        return bool(self.alive and self.nr_conns < self.cfg.threads)
+
+    def _keepalive_after(self, conn: Any, keepalive: bool) -> bool:
+        """A body that was read to its end needs no draining, which takes four system calls."""
+        if getattr(conn.parser.mesg.body.reader, "length", None) == 0:
+            return keepalive
+        return bool(super()._keepalive_after(conn, keepalive))  # type: ignore[misc]
 
     def finish_request(self, conn: Any, fs: Any) -> None:
         if conn.sock.fileno() < 0:
@@ -38,3 +54,9 @@ class Worker(ThreadWorker):
             for conn in self.pending_conns:
                 conn.timeout = 0
         super().murder_pending()
+
+
+def _asks_again(conn: Any) -> bool:
+    waiting = select.poll()
+    waiting.register(conn.sock, select.POLLIN)
+    return bool(waiting.poll(LINGER_MS))

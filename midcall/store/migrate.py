@@ -52,8 +52,4 @@ def _upgrade(
     )
     for number, script in pending.items():
         sql = script.read_text(encoding="utf-8")
-        if version == 0:
-            sql += "".join(
-                p.read_text() for p in sorted((Path(__file__).parent / "pending").glob("*.sql"))
-            )  # FOLD
         connection.executescript(f"BEGIN IMMEDIATE; {sql}\nPRAGMA user_version = {number}; COMMIT")

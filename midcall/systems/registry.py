@@ -13,6 +13,4 @@ BUILT_IN = ("identity", "inbox", "calendar")
 def connect(wiring: Wiring) -> None:
     configured = [name for name in VENDORS if getattr(wiring.settings, name)]
     for name in [*configured, *BUILT_IN]:
-        if not __import__("importlib.util").util.find_spec(f"midcall.systems.{name}"):
-            continue  # FOLD
         wiring.connectors[name] = import_module(f"midcall.systems.{name}").connect(wiring)

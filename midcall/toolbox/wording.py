@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from midcall import speech
 from midcall.settings import Settings, SettingsError
 from midcall.settings.load import read_toml
 from midcall.settings.model import language_code
@@ -40,12 +39,11 @@ class Wording:
     def __init__(self, settings: Settings, folder: Path | None) -> None:
         self._reworded = settings.wording
         self._default = settings.language
-        self._folder = folder
+        self._files = {path.stem: path for path in folder.glob("*.toml")} if folder else {}
         self._added: dict[str, Mapping[str, str]] = {}
         self._language = cache(self._load_language)
         self._voice = cache(self._load_voice)
-        own = [path.stem for path in folder.glob("*.toml")] if folder else []
-        self.codes = sorted({*LANGUAGES, *own})
+        self.codes = sorted({*LANGUAGES, *self._files})
         for code in {self._default, *self._reworded}:
             if code not in self.codes:
                 raise SettingsError(f"Language {code!r} is not one of {', '.join(self.codes)}.")
@@ -62,9 +60,11 @@ class Wording:
         return self._voice(code if code in self.codes else self._default)
 
     def _load_language(self, code: str) -> Language:
-        paths = [*(Path(speech.__file__).parent / "phrases").rglob(f"{code}.toml")]  # FOLD
-        paths += sorted(self._folder.rglob(f"{code}.toml")) if self._folder else []  # FOLD
-        return load_language(code, *map(read_toml, paths))
+        own = self._files.get(code)
+        try:
+            return load_language(code, read_toml(own)) if own else load_language(code)
+        except ValueError as error:
+            raise SettingsError(f"{own}: {error}") from None
 
     def _load_voice(self, code: str) -> Voice:
         phrases: dict[str, str] = {}

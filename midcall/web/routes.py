@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from flask import Flask, request
+from flask import Flask, Response, request
 
 from midcall import platforms
 from midcall.engine.engine import Engine
@@ -12,7 +12,7 @@ from midcall.platforms.common.flat import Flat
 from midcall.platforms.common.wire import Door
 from midcall.settings import SettingsError
 from midcall.toolbox.tool import Kind
-from midcall.web.endpoint import Answer, Endpoint
+from midcall.web.endpoint import Endpoint
 from midcall.web.rejections import Rejections
 from midcall.web.shortcut import Shortcut
 
@@ -51,9 +51,9 @@ def _register(app: Flask, shortcut: Shortcut, engine: Engine, platform: Platform
         add(platform.path(door, "<tool>"), name, partial(_named, endpoint), methods=["GET", "POST"])
 
 
-def _view(endpoint: Endpoint, tool: str, /, **path_values: str) -> Answer:
-    return endpoint.answer(tool, path_values, request.environ)
+def _view(endpoint: Endpoint, tool: str, /, **path_values: str) -> Response:
+    return Response(*endpoint.answer(tool, path_values, request.environ))
 
 
-def _named(endpoint: Endpoint, tool: str) -> Answer:
+def _named(endpoint: Endpoint, tool: str) -> Response:
     return _view(endpoint, tool)

@@ -15,7 +15,8 @@ CREATE TABLE calls (
     summary         TEXT,               -- sealed
     customer        TEXT,               -- JSON: whom the server verified in this call
     verified_caller TEXT,               -- the caller ID that the verification holds for
-    verified_at     REAL, indexed INTEGER NOT NULL DEFAULT 0 CHECK (indexed IN (0, 1)),
+    verified_at     REAL,
+    indexed         INTEGER NOT NULL DEFAULT 0 CHECK (indexed IN (0, 1)),  -- as it is now
     UNIQUE (call_id, platform),
     CHECK ((customer IS NULL) = (verified_at IS NULL))
 ) STRICT;
@@ -135,6 +136,21 @@ CREATE TABLE actions (
     target TEXT NOT NULL,               -- such as 'write:12'
     note   TEXT NOT NULL DEFAULT ''
 ) STRICT;
+CREATE TABLE alerts (
+    condition  TEXT PRIMARY KEY,        -- such as 'outage:exact' or 'inbox:12'
+    since      REAL NOT NULL,
+    sent_at    REAL,
+    cleared_at REAL CHECK (cleared_at IS NULL OR sent_at IS NOT NULL)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE sign_in_attempts (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    address TEXT NOT NULL,              -- digest
+    at      REAL NOT NULL
+) STRICT;
+CREATE TABLE sign_outs (
+    session TEXT PRIMARY KEY,
+    until   REAL NOT NULL
+) STRICT, WITHOUT ROWID;
 CREATE TABLE inbox (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     key        TEXT NOT NULL UNIQUE,    -- the write's
@@ -151,10 +167,17 @@ CREATE TABLE inbox (
     handled_at REAL
 ) STRICT;
 CREATE TABLE guesses (
-    id     INTEGER PRIMARY KEY AUTOINCREMENT,
-    target TEXT NOT NULL,               -- digest of a customer, order, caller ID or call
-    at     REAL NOT NULL
-, attempt TEXT NOT NULL DEFAULT '') STRICT;
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    target  TEXT NOT NULL,              -- digest of a customer, order, caller ID or call
+    at      REAL NOT NULL,
+    attempt TEXT NOT NULL               -- digest of the call and all that was said in it
+) STRICT;
+CREATE TABLE given_proofs (
+    call   TEXT NOT NULL,               -- digest of the platform and call id
+    answer TEXT NOT NULL,               -- digest of those and the answer
+    at     REAL NOT NULL,
+    PRIMARY KEY (call, answer)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE appointments (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     key         TEXT NOT NULL UNIQUE,   -- the booking write's
@@ -173,12 +196,6 @@ CREATE TABLE appointments (
     event_id    TEXT,                   -- in the outside calendar
     created_at  REAL NOT NULL
 ) STRICT;
-CREATE TABLE alerts (
-    condition  TEXT PRIMARY KEY,        -- such as 'outage:exact' or 'inbox:12'
-    since      REAL NOT NULL,
-    sent_at    REAL,
-    cleared_at REAL CHECK (cleared_at IS NULL OR sent_at IS NOT NULL)
-) STRICT, WITHOUT ROWID;
 CREATE TABLE exact_tokens (
     id            INTEGER PRIMARY KEY CHECK (id = 1),
     access_token  TEXT NOT NULL,        -- sealed
@@ -243,41 +260,26 @@ CREATE TABLE spans (
     last_id  INTEGER NOT NULL,
     PRIMARY KEY (terms, hour)
 ) STRICT, WITHOUT ROWID;
-CREATE TABLE sign_in_attempts (
-    id      INTEGER PRIMARY KEY AUTOINCREMENT,
-    address TEXT NOT NULL,              -- digest
-    at      REAL NOT NULL
-) STRICT;
-CREATE TABLE sign_outs (
-    session TEXT PRIMARY KEY,
-    until   REAL NOT NULL
-) STRICT, WITHOUT ROWID;
-CREATE TABLE given_proofs (
-    call   TEXT NOT NULL,               -- digest of the platform and call id
-    answer TEXT NOT NULL,               -- digest of those and the answer
-    at     REAL NOT NULL,
-    PRIMARY KEY (call, answer)
-) STRICT, WITHOUT ROWID;
 INSERT INTO sqlite_sequence (name, seq) VALUES ('events', 3);
 INSERT INTO sqlite_sequence (name, seq) VALUES ('writes', 11);
 INSERT INTO sqlite_sequence (name, seq) VALUES ('appointments', 1);
 INSERT INTO sqlite_sequence (name, seq) VALUES ('inbox', 2);
 INSERT INTO sqlite_sequence (name, seq) VALUES ('budget', 1);
 INSERT INTO actions (id, at, who, action, target, note) VALUES (1, 1803891720.0, 'desk', 'handled', 'inbox:1', 'Rang back');
-INSERT INTO answers (call_id, question, source, started_at, expires_at, status, reply) VALUES ('dd454e71fc6a4405a44325e1e0f96650', 'test', 'prefetched', 1803891600.0, 1803891780.0, NULL, NULL);
-INSERT INTO appointments (id, key, changed_by, replaces, state, resource, service, starts_at, ends_at, name, platform, call_id, caller, customer_id, event_id, created_at) VALUES (1, 'a010c08c-a10f-4978-ab19-f38898bc0c48', 'a010c08c-a10f-4978-ab19-f38898bc0c48', NULL, 'booked', '', '', 1804150800.0, 1804152600.0, 'Anna', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 'c-1', NULL, 1803891600.0);
+INSERT INTO answers (call_id, question, source, started_at, expires_at, status, reply) VALUES ('0661c5efa1364d168bbfec91bb907daf', 'test', 'prefetched', 1803891600.0, 1803891780.0, NULL, NULL);
+INSERT INTO appointments (id, key, changed_by, replaces, state, resource, service, starts_at, ends_at, name, platform, call_id, caller, customer_id, event_id, created_at) VALUES (1, '46a14df4-18b6-43fe-a0b7-23891dac9dfc', '46a14df4-18b6-43fe-a0b7-23891dac9dfc', NULL, 'booked', '', '', 1804150800.0, 1804152600.0, 'Anna', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 'c-1', NULL, 1803891600.0);
 INSERT INTO budget (id, system, at, in_flight) VALUES (1, 'erp', 1803891720.0, 0);
 INSERT INTO call_terms (digests, rowid) VALUES ('116220c103 11bf6b1401 3bfc8702fe 3df893797a 4e38f9dade 605f531b6c 6dce73db40 788ff41880 7d3d4d7d1b 80b6cd222e 8e31d18e17 93adab6ab2 9785f19fe3 98d7cb3071 a78699dc0f ab04abb0eb c7f989bc11 cd4fed4902 d42fcbe5b1 efcb2d2246 f0d3a3aee8 f64844c1d2 fbf3605dc1', 1);
-INSERT INTO calls (id, platform, call_id, caller, started_at, ended_at, transcript, summary, customer, verified_caller, verified_at, indexed) VALUES (1, 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 1803891600.0, 1803891600.0, 'gAAAAABrOOzE8yAt3XRDeSUVvpMtgRUXPAn3iX0yYmoZjn7k2OgIp6Q_gTBeCLQdAc8eOaSAh8w76JAnwroretvRDdhQfjeTWilBdsuVpZq6MRSLm8A80LlmGXWGf0_6m0eq4rXjVsDF', NULL, '{"id":"c-1","name":"Anna","source":"test"}', '+31612345678', 1803891600.0, 1);
-INSERT INTO calls (id, platform, call_id, caller, started_at, ended_at, transcript, summary, customer, verified_caller, verified_at, indexed) VALUES (2, 'test', 'a2a8dbf1f24e42f1b7a7062122226a32', NULL, 1803891720.0, 1803891720.0, NULL, 'gAAAAABrOOzEQ4d-GDz49WWgDGiPOXop7jrbP-i1YPHt1H8ockOHyUkdw_DVQcVd28lTfZcix_dSAir9lZjW4f58H5cgBPa3aA==', NULL, NULL, NULL, 0);
-INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (1, 'test', 'dd454e71fc6a4405a44325e1e0f96650', 'call.started', 1803891600.0, 'gAAAAABrOOzE84bk3DD9iYC34WBEBcTCYvqfWOahdIF7qrWLOEUO96mR2KHMLgnckX37t-3p-0I2r8xVa0PmQjG9RUAa5m993A==');
-INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (2, 'test', 'dd454e71fc6a4405a44325e1e0f96650', 'call.ended', 1803891600.0, 'gAAAAABrOOzEqqyEsocAjBiBvIK8xGneuYQG1U6-YW9DZnI5hHMvUEV4LxHeV8LgAPDX1-6KA6b58EKpnzpxPV__sBz9py1c-A==');
-INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (3, 'test', 'a2a8dbf1f24e42f1b7a7062122226a32', 'call.analysed', 1803891720.0, 'gAAAAABrOOzE8QaHPJlBajR84ge5c8F040L16tds7_5WcvcfmzKJzq_tDfnBTaCGwGwpcXNn_EOcW5bH5CcQuq1fBxy0SgYHSw==');
+INSERT INTO calls (id, platform, call_id, caller, started_at, ended_at, transcript, summary, customer, verified_caller, verified_at, indexed) VALUES (1, 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 1803891600.0, 1803891600.0, 'gAAAAABrOO4o0RfImS9qBPPUBdZexsadUQAh1mwFGKtL6yt7IGrld0SavUMlRsG7AF05gFKAOXrJKEoWc3aWq5bIqpBBhvXm3Lm8UKdywgc8RlmHZi8sdJAHfjanFXKU_lliDsmItJ2X', NULL, '{"id":"c-1","name":"Anna","source":"test"}', '+31612345678', 1803891600.0, 1);
+INSERT INTO calls (id, platform, call_id, caller, started_at, ended_at, transcript, summary, customer, verified_caller, verified_at, indexed) VALUES (2, 'test', '467ad4b9bb5a4d4d8a4375f19524e5fa', NULL, 1803891720.0, 1803891720.0, NULL, 'gAAAAABrOO4oWJo8ACWHlziwLOHJF9ao7lSCy6eewfDylcEdVSF7X4splQkiJpz7kt82L40-LEiu8WTqoZIB0p8beHrziESJAg==', NULL, NULL, NULL, 0);
+INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (1, 'test', '0661c5efa1364d168bbfec91bb907daf', 'call.started', 1803891600.0, 'gAAAAABrOO4orxbFApP5YBS4oSlD0_Rv57_1Qb5ssensuZ9wWntu2Vu5jMzzKAZXO40GVao5A9iI8ajl1v5AdfhmwtCDARINLA==');
+INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (2, 'test', '0661c5efa1364d168bbfec91bb907daf', 'call.ended', 1803891600.0, 'gAAAAABrOO4oTHQlcI8K8rTCDLHZZyT4-zJTWVj26ne6ZKCKZAeZ3a8bydwlvV8YBGsKrZNIbdkBlXJAlipBRfUE8JJIlFrHsw==');
+INSERT INTO events (id, platform, call_id, type, at, payload) VALUES (3, 'test', '467ad4b9bb5a4d4d8a4375f19524e5fa', 'call.analysed', 1803891720.0, 'gAAAAABrOO4obAOCthjgkvjiv33dxhwYLYT_LejlSoj2-ljTObTXG9ZmwrSiYX2vZy0KgDSYHtzcHIWjXH328RuMeuS44wKo7w==');
 INSERT INTO facts (name, value) VALUES ('key', '743569cfcd54d14e6aa16aad');
 INSERT INTO facts (name, value) VALUES ('worker.heartbeat', 1803891720.0);
 INSERT INTO facts (name, value) VALUES ('worker.queue', 'direct');
-INSERT INTO inbox (id, key, at, kind, platform, call_id, caller, phone, name, subject, body, filed_in, handled_at) VALUES (1, 'c360469f-3f7c-4b46-a5b4-4a837c68e4f0', 1803891600.0, 'callback', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', '+31612345678', 'Anna', 'Handled', '', NULL, 1803891720.0);
-INSERT INTO inbox (id, key, at, kind, platform, call_id, caller, phone, name, subject, body, filed_in, handled_at) VALUES (2, '0f1439d7-221e-48b7-a0eb-ac9cfb9c0319', 1803891600.0, 'callback', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', '+31612345678', 'Anna', 'Open', '', NULL, NULL);
+INSERT INTO inbox (id, key, at, kind, platform, call_id, caller, phone, name, subject, body, filed_in, handled_at) VALUES (1, 'e927185d-c934-4042-9344-71781833aa98', 1803891600.0, 'callback', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', '+31612345678', 'Anna', 'Handled', '', NULL, 1803891720.0);
+INSERT INTO inbox (id, key, at, kind, platform, call_id, caller, phone, name, subject, body, filed_in, handled_at) VALUES (2, '0fc98007-29e1-481e-9091-1adeae4dbd45', 1803891600.0, 'callback', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', '+31612345678', 'Anna', 'Open', '', NULL, NULL);
 INSERT INTO invocation_terms (digests, rowid) VALUES ('116220c103 3b1adeab5a 4aa5440f13 605f531b6c 98d7cb3071 ab04abb0eb babeba7c75 cd4fed4902', 1);
 INSERT INTO invocation_terms (digests, rowid) VALUES ('03877d376a 37fea22ae3 48d14c2145 4e38f9dade 6dce73db40 79470bfb7d 7a32342edc 7d3d4d7d1b 921508ce30 98d7cb3071 b81e8432c9 efcb2d2246 fb499db0fc', 2);
 INSERT INTO invocation_terms (digests, rowid) VALUES ('116220c103 1ad4ff13ec 9785f19fe3 98d7cb3071 f0d3a3aee8 f17e568f27', 3);
@@ -287,53 +289,53 @@ INSERT INTO invocation_terms (digests, rowid) VALUES ('046879915a 11bf6b1401 237
 INSERT INTO invocation_terms (digests, rowid) VALUES ('046879915a 237ecfbbc5 3bfc8702fe 65fd832e26 8749db1e4d 8b9b7a6933 8e31d18e17 9254cb216d 98d7cb3071 a162812254 a78699dc0f bdc2f945b8 d242230f5c fb499db0fc fbf3605dc1', 7);
 INSERT INTO invocation_terms (digests, rowid) VALUES ('046879915a 237ecfbbc5 25ab555c7b 3bfc8702fe 65fd832e26 8749db1e4d 8b9b7a6933 8e31d18e17 9254cb216d 98d7cb3071 a162812254 a78699dc0f bdc2f945b8 fb499db0fc fbf3605dc1', 8);
 INSERT INTO invocation_terms (digests, rowid) VALUES ('046879915a 237ecfbbc5 3bfc8702fe 65fd832e26 8749db1e4d 8b9b7a6933 8e31d18e17 9254cb216d 98d7cb3071 a162812254 a78699dc0f bdc2f945b8 f150bb8497 fb499db0fc fbf3605dc1', 9);
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (1, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', '90e1cdd5263142a9b68ceaa8e4a1790e', '+31612345678', 'en', 'look', '{"text":"an order"}', '{"text":"an order"}', 'ok', 'fresh', 'Found.', 12.5, '[]', NULL, NULL, NULL);
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (2, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', 'bd269e12005a43168ce4488d3fd9525d', '+31612345678', 'en', 'change', '{"text":"read back only"}', '{"text":"read back only"}', 'read_back', 'fresh', 'Let me read that back: read back only. Is that right?', 4.8, '[]', NULL, NULL, NULL);
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (3, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', '95a614abbd7343ccb6af6b2d975a48b0', '+31612345678', 'en', 'hidden', '{"phone":"•••"}', '{"phone":"•••"}', 'ok', 'fresh', 'Kept.', 6.4, '[]', NULL, 1, 'd5de77032e9c26dd4e292373');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (4, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', '48c11e9f77b346a4a7ceb8a989108b9c', '+31612345678', 'en', 'book_appointment', '{"when":"2027-03-04T10:00","name":"Anna"}', '{"when":"2027-03-04T10:00:00+01:00","name":"Anna","service":"","staff":""}', 'ok', 'fresh', 'The appointment for Anna is booked this Thursday, the fourth of March, at ten in the morning.', 2.5, '[]', NULL, 2, 'fe771987564f560a2b3ec104');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (5, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', '234d450ba83f457d8702a2af480cd472', '+31612345678', 'en', 'callback', '{"topic":"Handled","name":"Anna"}', '{"topic":"Handled","name":"Anna"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 3, '4adb4ee66f7ad6de4ab646c5');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (6, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', 'e8b40ab2fc1442f29736fe12c293b92a', '+31612345678', 'en', 'callback', '{"topic":"Open","name":"Anna"}', '{"topic":"Open","name":"Anna"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.2, '[]', NULL, 4, 'ad703cb31907ade2bf363c78');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (7, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', '0cf3b663a5064cb4b9d6e13d40521618', '+31612345678', 'en', 'note', '{"text":"done"}', '{"text":"done"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 5, '0f77a0329cf09cd0f0321423');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (8, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', '1d72c8209f444fd0908e4b85939b4ba6', '+31612345678', 'en', 'note', '{"text":"refuse"}', '{"text":"refuse"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 6, '7250ae378f40a99892a685ae');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (9, 1803891600.0, 'test', 'dd454e71fc6a4405a44325e1e0f96650', '4316027776394576b911920d899e3683', '+31612345678', 'en', 'note', '{"text":"crash"}', '{"text":"crash"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 7, '46fd9117168167d98b2fd802');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (10, 1803891720.0, 'test', '8c8c2ea6fabd4d228891ca3f6ca7f415', 'e66a28cdbc754b23b0effec61bd81c9e', NULL, 'en', 'note', '{"text":"running"}', '{"text":"running"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 8, '5f8808bd00e5baaf49e72a74');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (11, 1803891720.0, 'test', 'd9092ce212ed4763b9244ee619ea4d82', '5a4b82d3faa3417f8ce6ba010a207b4c', NULL, 'en', 'held_note', '{"text":"held"}', '{"text":"held"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 9, '77225fd26c4aaf570da9a50b');
-INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (12, 1803891720.0, 'test', 'a7bd3565e98048d5893c5747e3bc9473', 'ad09fd903af4491c92bc439a3d6ddd5a', NULL, 'en', 'note', '{"text":"queued"}', '{"text":"queued"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 10, '0d1e06036faa36c19d202c7d');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (1, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', 'b23c2ff517374a61a56c978d1aeb62c4', '+31612345678', 'en', 'look', '{"text":"an order"}', '{"text":"an order"}', 'ok', 'fresh', 'Found.', 1.4, '[]', NULL, NULL, NULL);
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (2, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', '386a1973648d4daab8701a374c52ae41', '+31612345678', 'en', 'change', '{"text":"read back only"}', '{"text":"read back only"}', 'read_back', 'fresh', 'Let me read that back: read back only. Is that right?', 4.3, '[]', NULL, NULL, NULL);
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (3, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', '37d219634f2c4230b4aaa71784f098a3', '+31612345678', 'en', 'hidden', '{"phone":"•••"}', '{"phone":"•••"}', 'ok', 'fresh', 'Kept.', 6.3, '[]', NULL, 1, 'd5de77032e9c26dd4e292373');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (4, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', 'c5ce811288b7490e884f2213f221fd32', '+31612345678', 'en', 'book_appointment', '{"when":"2027-03-04T10:00","name":"Anna"}', '{"when":"2027-03-04T10:00:00+01:00","name":"Anna","service":"","staff":""}', 'ok', 'fresh', 'The appointment for Anna is booked this Thursday, the fourth of March, at ten in the morning.', 2.7, '[]', NULL, 2, 'fe771987564f560a2b3ec104');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (5, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', 'c646b1e82455457babb52bf4076c2b18', '+31612345678', 'en', 'callback', '{"topic":"Handled","name":"Anna"}', '{"topic":"Handled","name":"Anna"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 3, '4adb4ee66f7ad6de4ab646c5');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (6, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', '1f8daa29f980473abf30c4128c20cbaf', '+31612345678', 'en', 'callback', '{"topic":"Open","name":"Anna"}', '{"topic":"Open","name":"Anna"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.2, '[]', NULL, 4, 'ad703cb31907ade2bf363c78');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (7, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', '455ca670c7ad4e238fb6d9798d13cda4', '+31612345678', 'en', 'note', '{"text":"done"}', '{"text":"done"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.2, '[]', NULL, 5, '0f77a0329cf09cd0f0321423');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (8, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', 'e125e3b060794e01859b24e9b2e27f28', '+31612345678', 'en', 'note', '{"text":"refuse"}', '{"text":"refuse"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 6, '7250ae378f40a99892a685ae');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (9, 1803891600.0, 'test', '0661c5efa1364d168bbfec91bb907daf', 'e25013aad6164efe9bfcd2da3a5bb54e', '+31612345678', 'en', 'note', '{"text":"crash"}', '{"text":"crash"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 7, '46fd9117168167d98b2fd802');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (10, 1803891720.0, 'test', 'b25bfd4c1f8c4616ade411673c8f5c1c', 'c3e6f3feff204bfc8d3d6c00340fc765', NULL, 'en', 'note', '{"text":"running"}', '{"text":"running"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 8, '5f8808bd00e5baaf49e72a74');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (11, 1803891720.0, 'test', 'af977ef9e153481aaba54e33adc1ecfa', '6b063aeea39241b5bee3e2056b8a6e23', NULL, 'en', 'held_note', '{"text":"held"}', '{"text":"held"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 9, '77225fd26c4aaf570da9a50b');
+INSERT INTO invocations (id, at, platform, call_id, invocation_id, caller, language, tool, heard, arguments, status, source, reply, latency_ms, requests, error, write_id, details) VALUES (12, 1803891720.0, 'test', '362ac94c898b491f91437edbb0d63c29', 'd6b9d1c2e83341559a01c4902810ec8a', NULL, 'en', 'note', '{"text":"queued"}', '{"text":"queued"}', 'queued', 'fresh', 'I''ve noted that and will pass it on.', 0.1, '[]', NULL, 10, '0d1e06036faa36c19d202c7d');
 INSERT INTO outages (system, since, cause) VALUES ('erp', 1803891720.0, 'status 503');
 INSERT INTO progress (through, revision) VALUES (9, 2);
-INSERT INTO read_backs (call_id, platform, tool, details, invocation_id, request, at) VALUES ('dd454e71fc6a4405a44325e1e0f96650', 'test', 'change', '4070e81bbcc3031af84aed6e', 'bd269e12005a43168ce4488d3fd9525d', '27415:3775.672247525', 1803891600.0);
+INSERT INTO read_backs (call_id, platform, tool, details, invocation_id, request, at) VALUES ('0661c5efa1364d168bbfec91bb907daf', 'test', 'change', '4070e81bbcc3031af84aed6e', '386a1973648d4daab8701a374c52ae41', '26282:4132.059821528', 1803891600.0);
 INSERT INTO rejections (hour, platform, reason, count) VALUES (501081, 'vapi', 'the signature is wrong', 1);
 INSERT INTO spans (terms, hour, first_id, last_id) VALUES ('call_terms', 501081, 1, 1);
 INSERT INTO spans (terms, hour, first_id, last_id) VALUES ('invocation_terms', 501081, 1, 9);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 2.5);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 2.7);
 INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'callback', 'queued', 'fresh', 0, 2, 0, 3.00000000000000044408e-01);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'change', 'read_back', 'fresh', 0, 1, 0, 4.8);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.4);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'look', 'ok', 'fresh', 2, 1, 1, 12.5);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'note', 'queued', 'fresh', 0, 3, 0, 3.00000000000000044408e-01);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 2.5);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'change', 'read_back', 'fresh', 0, 1, 0, 4.3);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.3);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'look', 'ok', 'fresh', 0, 1, 1, 1.4);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('day', 1803855600, 'note', 'queued', 'fresh', 0, 3, 0, 0.4);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 2.7);
 INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'callback', 'queued', 'fresh', 0, 2, 0, 3.00000000000000044408e-01);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'change', 'read_back', 'fresh', 0, 1, 0, 4.8);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.4);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'look', 'ok', 'fresh', 2, 1, 1, 12.5);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'note', 'queued', 'fresh', 0, 3, 0, 3.00000000000000044408e-01);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 2.5);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'change', 'read_back', 'fresh', 0, 1, 0, 4.3);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.3);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'look', 'ok', 'fresh', 0, 1, 1, 1.4);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('ever', 0, 'note', 'queued', 'fresh', 0, 3, 0, 0.4);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'book_appointment', 'ok', 'fresh', 0, 1, 0, 2.7);
 INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'callback', 'queued', 'fresh', 0, 2, 0, 3.00000000000000044408e-01);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'change', 'read_back', 'fresh', 0, 1, 0, 4.8);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.4);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'look', 'ok', 'fresh', 2, 1, 1, 12.5);
-INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'note', 'queued', 'fresh', 0, 3, 0, 3.00000000000000044408e-01);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (1, 'c0055b03-e372-489d-b706-629d23a48ed6', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 'en', NULL, 'hidden', 'confirmed', '{"phone":"•••"}', 'gAAAAABrOOzEgO2owTqQTb03vGANn9PXUiya3FkgjH7EFJ6bnlIGqCg2GA5l5f5nyMToIf1O3jUuTH-zkuRm-6u1msXrX-X-bKLvr6I7G_5JHQoDRO5G5y0=', 'd5de77032e9c26dd4e292373', 'd5de77032e9c26dd4e292373', 'd5de77032e9c26dd4e292373', 1803891600.0, 'done', 'outcome', 1, NULL, 0, NULL, NULL, 'gAAAAABrOOzEMiQLWPsvdiz1Ls9_1bxaQc0g6jyr4p8bjNZg3l6dTzLCAUnPC1yAXpl5rlo0-65sHgVUvgSt21KXifS1iAlu8A==', NULL, '[]', 0.0, 1803891600.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (2, 'a010c08c-a10f-4978-ab19-f38898bc0c48', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 'en', '{"id":"c-1","name":"Anna","source":"test"}', 'book_appointment', 'confirmed', '{"when":"2027-03-04T10:00:00+01:00","name":"Anna","service":"","staff":""}', NULL, '2fcfae890a7f09a3626c76e1', 'fe771987564f560a2b3ec104', '77695fc9afd09edecdf714c0', 1803891600.0, 'done', 'outcome', 1, NULL, 0, NULL, NULL, 'The appointment for Anna is booked this Thursday, the fourth of March, at ten in the morning.', NULL, '[]', 0.0, 1803891600.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (3, 'c360469f-3f7c-4b46-a5b4-4a837c68e4f0', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 'en', NULL, 'callback', 'queued', '{"topic":"Handled","name":"Anna"}', NULL, '4adb4ee66f7ad6de4ab646c5', '4adb4ee66f7ad6de4ab646c5', '4adb4ee66f7ad6de4ab646c5', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891600.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (4, '0f1439d7-221e-48b7-a0eb-ac9cfb9c0319', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 'en', NULL, 'callback', 'queued', '{"topic":"Open","name":"Anna"}', NULL, 'ad703cb31907ade2bf363c78', 'ad703cb31907ade2bf363c78', 'ad703cb31907ade2bf363c78', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891600.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (5, '00b8730b-7232-4f80-a7dd-4cd99d8cb23b', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"done"}', NULL, '0f77a0329cf09cd0f0321423', '0f77a0329cf09cd0f0321423', '0f77a0329cf09cd0f0321423', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891720.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (6, '58f3cf53-38a9-4f0b-a6ac-c0f33b851f0f', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"refuse"}', NULL, '7250ae378f40a99892a685ae', '7250ae378f40a99892a685ae', '7250ae378f40a99892a685ae', 1803891600.0, 'failed', 'accepted', 1, NULL, 0, NULL, NULL, 'No.', 'refused', '[]', 0.0, 1803891720.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (7, 'c65a6fbc-34a0-4240-852f-8ab24080450c', 'test', 'dd454e71fc6a4405a44325e1e0f96650', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"crash"}', NULL, '46fd9117168167d98b2fd802', '46fd9117168167d98b2fd802', '46fd9117168167d98b2fd802', 1803891600.0, 'unknown', 'accepted', 1, 1803891720.0, 0, NULL, NULL, NULL, 'RuntimeError: ', '[]', 5.0, 1803891720.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (8, '68562b79-6b9e-4f8e-bb65-10dcb3596a9e', 'test', '8c8c2ea6fabd4d228891ca3f6ca7f415', NULL, 'en', NULL, 'note', 'queued', '{"text":"running"}', NULL, '5f8808bd00e5baaf49e72a74', '5f8808bd00e5baaf49e72a74', '5f8808bd00e5baaf49e72a74', 1803891720.0, 'running', 'accepted', 1, 1803891755.0, 0, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891720.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (9, 'e4969e1c-1462-4420-9da3-2e45c94de030', 'test', 'd9092ce212ed4763b9244ee619ea4d82', NULL, 'en', NULL, 'held_note', 'queued', '{"text":"held"}', NULL, '77225fd26c4aaf570da9a50b', '77225fd26c4aaf570da9a50b', '77225fd26c4aaf570da9a50b', 1803891720.0, 'queued', 'accepted', 0, 1803895320.0, 1, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891720.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (10, 'b5049597-e3bd-4778-be78-cce7a89733d7', 'test', 'a7bd3565e98048d5893c5747e3bc9473', NULL, 'en', NULL, 'note', 'queued', '{"text":"queued"}', NULL, '0d1e06036faa36c19d202c7d', '0d1e06036faa36c19d202c7d', '0d1e06036faa36c19d202c7d', 1803891720.0, 'queued', 'accepted', 0, 1803891720.0, 0, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891720.0, NULL);
-INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (11, '5ee7ed23-5ef8-4af7-ba66-ff05b3c2d49e', 'test', 'a2a8dbf1f24e42f1b7a7062122226a32', NULL, 'en', NULL, 'archive', 'handler', '{}', NULL, '', '', '', 1803891720.0, 'queued', 'accepted', 0, 1803891720.0, 0, NULL, 3, NULL, NULL, NULL, 0.0, 1803891720.0, NULL);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'change', 'read_back', 'fresh', 0, 1, 0, 4.3);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'hidden', 'ok', 'fresh', 1, 1, 0, 6.3);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'look', 'ok', 'fresh', 0, 1, 1, 1.4);
+INSERT INTO totals (period, start, tool, status, source, bucket, number, calls, latency_ms) VALUES ('hour', 1803891600, 'note', 'queued', 'fresh', 0, 3, 0, 0.4);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (1, 'f839b6f7-1f1d-4e45-9cf1-8cf26bb25667', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 'en', NULL, 'hidden', 'confirmed', '{"phone":"•••"}', 'gAAAAABrOO4oo42eO9JRyjy36WvUPNnjeP2mvacqb8MwviGivVozijZ22djedXuHa49qm6nTmg1R9__QDr4dGmA9FvpYTkjtivIrcshefjqKAKJhOuA_YOw=', 'd5de77032e9c26dd4e292373', 'd5de77032e9c26dd4e292373', 'd5de77032e9c26dd4e292373', 1803891600.0, 'done', 'outcome', 1, NULL, 0, NULL, NULL, 'gAAAAABrOO4ouHf0HGqkuwf0fBWgO7pBrq1-4ToTyLaDSqkVt4GPg4o3-5oj8lgKDKhWOs2FfadBGRLQ6WfNL6ogza4bwhBnbA==', NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (2, '46a14df4-18b6-43fe-a0b7-23891dac9dfc', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 'en', '{"id":"c-1","name":"Anna","source":"test"}', 'book_appointment', 'confirmed', '{"when":"2027-03-04T10:00:00+01:00","name":"Anna","service":"","staff":""}', NULL, '2fcfae890a7f09a3626c76e1', 'fe771987564f560a2b3ec104', '77695fc9afd09edecdf714c0', 1803891600.0, 'done', 'outcome', 1, NULL, 0, NULL, NULL, 'The appointment for Anna is booked this Thursday, the fourth of March, at ten in the morning.', NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (3, 'e927185d-c934-4042-9344-71781833aa98', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 'en', NULL, 'callback', 'queued', '{"topic":"Handled","name":"Anna"}', NULL, '4adb4ee66f7ad6de4ab646c5', '4adb4ee66f7ad6de4ab646c5', '4adb4ee66f7ad6de4ab646c5', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (4, '0fc98007-29e1-481e-9091-1adeae4dbd45', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 'en', NULL, 'callback', 'queued', '{"topic":"Open","name":"Anna"}', NULL, 'ad703cb31907ade2bf363c78', 'ad703cb31907ade2bf363c78', 'ad703cb31907ade2bf363c78', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891600.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (5, 'e5ea9d60-7a3b-4c58-aadc-79bfeab1116b', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"done"}', NULL, '0f77a0329cf09cd0f0321423', '0f77a0329cf09cd0f0321423', '0f77a0329cf09cd0f0321423', 1803891600.0, 'done', 'accepted', 1, NULL, 0, NULL, NULL, NULL, NULL, '[]', 0.0, 1803891720.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (6, '6e32df25-c312-4712-8e11-c7c07564c5e3', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"refuse"}', NULL, '7250ae378f40a99892a685ae', '7250ae378f40a99892a685ae', '7250ae378f40a99892a685ae', 1803891600.0, 'failed', 'accepted', 1, NULL, 0, NULL, NULL, 'No.', 'refused', '[]', 0.0, 1803891720.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (7, 'e0dd0648-3803-4ee6-9c01-2743e5597002', 'test', '0661c5efa1364d168bbfec91bb907daf', '+31612345678', 'en', NULL, 'note', 'queued', '{"text":"crash"}', NULL, '46fd9117168167d98b2fd802', '46fd9117168167d98b2fd802', '46fd9117168167d98b2fd802', 1803891600.0, 'unknown', 'accepted', 1, 1803891720.0, 0, NULL, NULL, NULL, 'RuntimeError: ', '[]', 5.0, 1803891720.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (8, '2f80c17e-b66b-4c9f-b75a-9a2ba304a5ad', 'test', 'b25bfd4c1f8c4616ade411673c8f5c1c', NULL, 'en', NULL, 'note', 'queued', '{"text":"running"}', NULL, '5f8808bd00e5baaf49e72a74', '5f8808bd00e5baaf49e72a74', '5f8808bd00e5baaf49e72a74', 1803891720.0, 'running', 'accepted', 1, 1803891755.0, 0, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891720.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (9, 'c70af007-c2aa-44ca-9bf3-9396320adf20', 'test', 'af977ef9e153481aaba54e33adc1ecfa', NULL, 'en', NULL, 'held_note', 'queued', '{"text":"held"}', NULL, '77225fd26c4aaf570da9a50b', '77225fd26c4aaf570da9a50b', '77225fd26c4aaf570da9a50b', 1803891720.0, 'queued', 'accepted', 0, 1803895320.0, 1, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891720.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (10, '7506eca3-7e71-457a-860f-77a9c288e9b5', 'test', '362ac94c898b491f91437edbb0d63c29', NULL, 'en', NULL, 'note', 'queued', '{"text":"queued"}', NULL, '0d1e06036faa36c19d202c7d', '0d1e06036faa36c19d202c7d', '0d1e06036faa36c19d202c7d', 1803891720.0, 'queued', 'accepted', 0, 1803891720.0, 0, NULL, NULL, NULL, NULL, NULL, 0.0, 1803891720.0, NULL);
+INSERT INTO writes (id, key, platform, call_id, caller, language, customer, tool, kind, arguments, secret, intent, details, subjects, created_at, state, told, attempt, due_at, held, after_id, event_id, result, error, requests, doubt_s, updated_at, handled_at) VALUES (11, 'c7efe9a3-7992-440e-a7bd-6067b111f6bf', 'test', '467ad4b9bb5a4d4d8a4375f19524e5fa', NULL, 'en', NULL, 'archive', 'handler', '{}', NULL, '', '', '', 1803891720.0, 'queued', 'accepted', 0, 1803891720.0, 0, NULL, 3, NULL, NULL, NULL, 0.0, 1803891720.0, NULL);
 CREATE INDEX calls_by_caller ON calls (caller) WHERE caller IS NOT NULL;
 CREATE INDEX calls_by_time ON calls (started_at);
 CREATE INDEX writes_by_call ON writes (call_id);
@@ -351,6 +353,7 @@ CREATE INDEX invocations_by_trouble ON invocations (status, tool)
 CREATE INDEX actions_by_target ON actions (target);
 CREATE INDEX inbox_open ON inbox (id) WHERE handled_at IS NULL;
 CREATE INDEX guesses_by_target ON guesses (target, at);
+CREATE INDEX guesses_by_attempt ON guesses (attempt);
 CREATE INDEX appointments_by_time ON appointments (ends_at);
 CREATE INDEX appointments_by_caller ON appointments (caller) WHERE caller IS NOT NULL;
 CREATE INDEX exact_accounts_by_number ON exact_accounts (number);
@@ -373,4 +376,3 @@ BEGIN
     DELETE FROM call_terms WHERE rowid = old.id;
     UPDATE calls SET indexed = 0 WHERE id = old.id;
 END;
-CREATE INDEX guesses_by_attempt ON guesses (attempt);
