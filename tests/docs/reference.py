@@ -17,9 +17,9 @@ SETTINGS = """\
 # Settings
 
 Settings are read from `midcall.toml` in the deployment's folder. `.env` overrides that file, and
-the environment overrides both: `timezone` is `MIDCALL_TIMEZONE`, and `password` under `[calendar]` is
-`MIDCALL_CALENDAR_PASSWORD`. Keep secrets in `.env`. A mistake stops start-up with the key and the
-fix, and `midcall doctor` checks the rest.
+the environment overrides both: `timezone` is `MIDCALL_TIMEZONE`, and `password` under `[calendar]`
+is `MIDCALL_CALENDAR_PASSWORD`. Keep secrets in `.env`. A mistake stops start-up with the key and
+the fix, and `midcall doctor` checks the rest.
 
 Each [platform](platforms.md) has `MIDCALL_<PLATFORM>_SECRET`, without which it has no route. During
 a rotation, list several secrets with commas between them.
