@@ -1,4 +1,4 @@
-"""Run the measurements named, or all but the long ones (soak, record)."""
+"""Run the measurements named, or all but the long ones (soak, large)."""
 
 import argparse
 import platform
@@ -7,8 +7,8 @@ from importlib import import_module
 
 from bench.stage import OTHER_CORES
 
-USUAL = ["throughput", "silence", "pressure", "worker", "interfaces", "phone_index"]
-LONG = ["soak", "record"]
+USUAL = ["throughput", "silence", "pressure", "worker", "interfaces"]
+LONG = ["soak", "large"]
 
 parser = argparse.ArgumentParser("python -m bench", description=__doc__)
 parser.add_argument("names", nargs="*", help=", ".join([*USUAL, *LONG]))

@@ -7,6 +7,7 @@ from datetime import timedelta
 from statistics import median
 from uuid import uuid4
 
+from bench import phone_index
 from bench.stage import ROOT
 from midcall import Call, Toolbox, platforms
 from midcall.rehearsal import samples
@@ -110,3 +111,4 @@ def measure():
     yield from map(dialect, platforms.NAMES)
     yield from shipped_tools()
     yield command()
+    phone_index.main()

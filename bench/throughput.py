@@ -3,6 +3,7 @@
 from statistics import median
 
 from bench import load
+from bench.chart import draw
 from bench.stage import FLASK, OURS, UVICORN, stage
 
 BASELINE = "Flask + requests + RQ, by hand"
@@ -34,5 +35,6 @@ def measure():
     base_read, base_write = results[BASELINE]
     for name, (read, write) in results.items():
         yield f"{name:32} read {beside(read, base_read)}  write {beside(write, base_write)}"
+    draw(results)
     (metered,) = rates(OURS, [("metered_status", *load.READ[1:])])
     yield f"{'midcall, errors_per_hour=10':32} read {beside(metered, base_read)}"

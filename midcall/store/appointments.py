@@ -7,7 +7,8 @@ from enum import Enum, auto
 from typing import Literal
 
 from midcall.store.actions import record_action
-from midcall.store.database import Database, Parameters
+from midcall.store.database import Database
+from midcall.store.writer import Parameters
 
 
 @dataclass(frozen=True)

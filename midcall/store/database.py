@@ -2,16 +2,15 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from midcall.clock import Clock
 from midcall.store.migrate import prepare
-from midcall.store.writer import Job, Writer
+from midcall.store.writer import Job, Parameters, Writer
 
 T = TypeVar("T")
-Parameters = Sequence[Any] | Mapping[str, Any]
 
 IDLE_READERS = 8
 
@@ -63,7 +62,7 @@ class Database:
         """Commit one statement, and return how many rows it changed."""
         return self.commit(lambda db: db.execute(sql, parameters).rowcount)
 
-    def later(self, sql: str, parameters: Sequence[Any]) -> None:
+    def later(self, sql: str, parameters: Parameters) -> None:
         """Run a statement soon, in order, without waiting for it or ever failing."""
         self._writing().deferred.append((sql, parameters))
 

@@ -10,6 +10,7 @@ from midcall.store.claim import Claim, ReadBack, claim
 from midcall.store.database import Database
 from midcall.store.log import Entry
 from midcall.store.vault import Vault
+from midcall.store.writer import NotStored
 from midcall.store.writes import COLUMNS, State, Told, Write
 
 
@@ -110,7 +111,11 @@ class Ledger:
         given |= {"id": write.id, "attempt": write.attempt}
         if write.secret and outcome.result:
             given["result"] = self._vault.seal(outcome.result)
-        return self._database.change(sql, given) == 1
+        try:
+            return self._database.change(sql, given) == 1
+        except NotStored:
+            self._database.later(sql, given)  # What we know is not lost when the disk recovers.
+            raise
 
     def expire_leases(self, doubt_s: float) -> None:
         """A write whose process died or hung may or may not have happened."""

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
@@ -25,6 +25,9 @@ TUNING = """
     PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000;
     PRAGMA busy_timeout = 0
 """
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+Statement = tuple[str, Parameters]
 
 
 class NotStored(Exception):
@@ -62,7 +65,7 @@ class Job:
 class Writer:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.jobs: SimpleQueue[Job | None] = SimpleQueue()
-        self.deferred: deque[tuple[str, Sequence[Any]]] = deque(maxlen=BACKLOG)
+        self.deferred: deque[Statement] = deque(maxlen=BACKLOG)
         self._connection = connection
         connection.executescript(TUNING)
         self._durable: bool | None = None
@@ -94,12 +97,14 @@ class Writer:
         return batch
 
     def _commit(self, batch: list[Job]) -> None:
-        statements: list[tuple[str, Sequence[Any]]] = []
+        statements: list[Statement] = []
         mine: list[Job] | None = None
         try:
             self._begin(batch)
             mine = [job for job in batch if job.taken.acquire(blocking=False)]
-            statements = [self.deferred.popleft() for _ in range(len(self.deferred))]
+            # While the file fails, a few statements find that out as well as thousands would.
+            most = 20 if self._failing else BACKLOG
+            statements = [self.deferred.popleft() for _ in range(min(len(self.deferred), most))]
             # Deferred statements go first: they were handed over before these jobs.
             self._run([Job(lambda db: _execute(db, statements), False), *mine])
             self._connection.execute("COMMIT")
@@ -156,9 +161,12 @@ class Writer:
             self._connection.rollback()
 
 
-def _execute(db: sqlite3.Connection, statements: list[tuple[str, Sequence[Any]]]) -> None:
-    try:
-        for sql, group in groupby(statements, itemgetter(0)):
-            db.executemany(sql, map(itemgetter(1), group))
-    except (sqlite3.IntegrityError, sqlite3.ProgrammingError, ValueError, OverflowError):
-        log.exception("Part of the log was dropped")
+def _execute(db: sqlite3.Connection, statements: list[Statement]) -> None:
+    for sql, group in groupby(statements, itemgetter(0)):
+        rows = map(itemgetter(1), group)
+        while True:
+            try:
+                db.executemany(sql, rows)
+                break
+            except (sqlite3.IntegrityError, sqlite3.ProgrammingError, ValueError, OverflowError):
+                log.exception("A row could not be stored")  # `rows` goes on after it.

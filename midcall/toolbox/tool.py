@@ -109,9 +109,10 @@ class Tool:
 
     def _check_options(self) -> None:
         names = self.arguments.by_name
-        if not _NAME.fullmatch(self.name) or self.name in _ROUTES:
+        offered = self.kind is not Kind.HANDLER
+        if offered and (not _NAME.fullmatch(self.name) or self.name in _ROUTES):
             raise ValueError("a name is up to 64 letters, digits and _, and not events or start")
-        if self.kind is not Kind.HANDLER and not self.description:
+        if offered and not self.description:
             raise ValueError("it needs a docstring, which tells the model when to use it")
         if not 0 < self.deadline_s <= limits.DEADLINE_S:
             raise ValueError(f"deadline_s must be above 0 and at most {limits.DEADLINE_S:g}")

@@ -179,6 +179,7 @@ def test_a_sensitive_value_is_used_but_never_stored_in_clear(box, erp, server, o
     desk.ask("store", pin="91827364")
     desk.work()
     assert server.requests[-1].json() == "91827364"
+    assert desk.writes()[1].error == "ValueError: •••"
     stored = b"".join(path.read_bytes() for path in desk.bench.home.glob("midcall.db*"))
     for form in (b"91827364", b"9 1 8 2", b"nine one"):
         assert form not in stored + caplog.text.encode()

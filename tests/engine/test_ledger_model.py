@@ -105,6 +105,15 @@ class Ledgers(RuleBasedStateMachine):
         if counts:
             write.state = state
 
+    @precondition(lambda self: self.attempts)
+    @rule(data=st.data())
+    def a_slow_check_reports(self, data):
+        attempt, write = data.draw(st.sampled_from(self.attempts))
+        before = self.ledger.get(write.id).due_at
+        self.ledger.check_again(attempt, None)
+        counts = attempt.attempt == write.attempt and write.state == "unknown"
+        assert self.ledger.get(write.id).due_at == (None if counts else before)
+
     @rule()
     def every_process_crashes(self):
         self.store.database.close()

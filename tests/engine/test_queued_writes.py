@@ -107,6 +107,16 @@ def test_it_runs_again_once_its_check_shows_that_it_never_happened(tools, open_d
     assert (desk.states(), len(server.requests)) == (["done"], 2)
 
 
+def test_checks_grow_ever_rarer_so_that_they_spare_the_system(tools, erp, open_desk, server):
+    tools["note"].check(lambda call: erp.get("/notes").json())
+    desk = open_desk()
+    server.fail(500, times=None)
+    desk.ask("note", topic="rent")
+    for _ in range(40):
+        desk.work(after_s=1)
+    assert [request.method for request in server.requests] == ["POST"] + ["GET"] * 6
+
+
 def never_happened() -> None:
     return None
 

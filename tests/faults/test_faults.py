@@ -91,18 +91,22 @@ def test_with_a_full_disk_reads_answer_and_writes_decline(rig):
         for pid in rig.web_pids():
             resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
+    rig.system.fail("hang", method="POST")
+    assert rig.ask("book", "slow") == "unconfirmed"
     allow_files_of(0)
+    rig.system.release()
     assert [rig.ask(tool, "full") for tool in ("look", "book", "note", "look")] == [
         "ok",
         "unavailable",
         "unavailable",
         "ok",
     ]
-    assert not rig.done
+    assert not rig.done["full"]
     allow_files_of(resource.RLIM_INFINITY)
     assert rig.ask("book", "full") == "ok"
     sql = "SELECT count(*) FROM invocations WHERE call_id = 'call-full'"
     eventually(lambda: rig.rows(sql) == [(5,)])
+    eventually(lambda: rig.rows("SELECT state FROM writes") == [("done",), ("done",)])
 
 
 def test_with_the_database_locked_reads_answer_and_writes_decline(rig):
