@@ -1,11 +1,15 @@
-"""Putting a deployment together, as a Flask app or as a worker."""
+"""Putting a deployment together, as a Flask app or as a worker.
+
+Every command waits for this, so a part that is not in use is not imported.
+"""
 
 import atexit
+import gc
 from functools import partial
 
 from flask import Flask
 
-from midcall import cli, console, declared, operations, record
+from midcall import cli, operations, record
 from midcall.clock import Clock
 from midcall.engine.deployment import Deployment
 from midcall.engine.engine import Engine
@@ -22,18 +26,20 @@ def create_app(box: Toolbox, settings: Settings | None = None, clock: Clock | No
     # A rehearsal makes the same app again, on a database of its own.
     app.extensions["midcall.remake"] = partial(create_app, box)
     routes.register(app, engine)
-    console.register(app, engine)
+    if deployment.settings.console.password:
+        from midcall import console
+
+        console.register(app)
     health.register(app, deployment)
     operations.register(app, deployment)
-    for command in cli.commands():
-        app.cli.add_command(command)
+    app.cli = cli.Commands(app.name)
+    atexit.register(gc.freeze)  # Or Python ends by searching all of its memory for garbage.
     atexit.register(deployment.close)
     return app
 
 
 def run_worker(box: Toolbox, settings: Settings | None = None, clock: Clock | None = None) -> None:
     """Run queued writes, handlers, checks and chores until SIGTERM or SIGINT."""
-    # RQ takes a tenth of a second to import, which no command or web process should pay.
     from midcall.engine.worker import work
 
     operations.configure_logging()
@@ -42,7 +48,10 @@ def run_worker(box: Toolbox, settings: Settings | None = None, clock: Clock | No
 
 def deploy(box: Toolbox, settings: Settings | None, clock: Clock | None) -> Deployment:
     deployment = Deployment(box, settings or load_settings(), clock or Clock())
-    declared.install(deployment)
+    if deployment.settings.systems or deployment.settings.tools:
+        from midcall import declared
+
+        declared.install(deployment)
     operations.install(deployment)
     record.install(deployment)
     return deployment

@@ -1,18 +1,32 @@
-"""Every command runs as `flask …` and as `midcall …`."""
+"""Every command runs as `flask …` and as `midcall …`.
 
+Each module here lists its commands in `COMMANDS`, and is imported only when one is asked for.
+"""
+
+from collections.abc import Iterator
 from importlib import import_module
 from pkgutil import iter_modules
 
 import click
+from flask.cli import AppGroup
 
 
-def commands() -> list[click.Command]:
-    """Each module here lists its commands in `COMMANDS`."""
-    modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
-    return [command for module in modules for command in getattr(module, "COMMANDS", ())]
+class Commands(AppGroup):
+    """midcall's commands, after any that the deployment adds to `app.cli`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self.commands, *(command.name or "" for command in commands())})
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        ours = (command for command in commands(first=name) if command.name == name)
+        return self.commands.get(name) or next(ours, None)
+
+
+def commands(first: str = "") -> Iterator[click.Command]:
+    """Most are in the module of their own name, so a search starts at `first`."""
+    for module in sorted(iter_modules(__path__), key=lambda module: module.name != first):
+        yield from getattr(import_module(f"{__name__}.{module.name}"), "COMMANDS", ())
 
 
 def main() -> None:
-    click.Group(
-        "midcall", commands=commands(), help="The server behind a voice agent's tool calls."
-    )()
+    Commands("midcall", help="The server behind a voice agent's tool calls.")()

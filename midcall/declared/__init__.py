@@ -1,12 +1,30 @@
 """Tools declared in `midcall.toml`. They become ordinary tools, with every guarantee of one."""
 
+from midcall.declared.mistakes import mistake
+from midcall.declared.sentences import Sentences
+from midcall.declared.systems import declare_system
+from midcall.declared.tool import Declaration
 from midcall.engine.deployment import Deployment
+from midcall.toolbox.box import Toolbox
 
 
 def install(deployment: Deployment) -> None:
     """Add the settings' tools and systems."""
-    if deployment.settings.systems or deployment.settings.tools:
-        # Most commands of most deployments should not pay for importing JMESPath.
-        from midcall.declared.toolbox import include_declared
-
-        include_declared(deployment)
+    settings, box = deployment.settings, Toolbox()
+    if taken := settings.systems.keys() & deployment.systems.keys():
+        raise mistake(f"systems.{min(taken)}", "a connector or tools/ has that name; rename it")
+    if taken := settings.tools.keys() & {*deployment.tools, *deployment.jobs}:
+        raise mistake(f"tools.{min(taken)}", "tools/ has a tool of that name; rename or remove one")
+    sentences = Sentences(deployment.wording, settings.language)
+    endpoints = {name: declare_system(box, name, settings) for name in settings.systems}
+    for name in settings.tools:
+        Declaration(name, settings, endpoints, sentences).add_to(box)
+        # It takes the place of a Python tool whose connector is not set up.
+        deployment.unserved.pop(name, None)
+    deployment.wording.add(sentences.phrases)
+    deployment.include(box)
+    if unserved := settings.tools.keys() & deployment.unserved.keys():
+        raise mistake(
+            f"tools.{min(unserved)}.verified",
+            "nobody can be verified without a list of customers; see docs/verification.md",
+        )

@@ -1,6 +1,7 @@
 """What every table of the settings has in common."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
 
 
 class Section(BaseModel):
@@ -13,3 +14,12 @@ class Section(BaseModel):
         str_strip_whitespace=True,
         coerce_numbers_to_str=True,
     )
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: type[BaseModel], handler: GetCoreSchemaHandler, /
+    ) -> CoreSchema:
+        """A table inside another validates itself, so one that is absent costs no start-up time."""
+        if handler.field_name:
+            return core_schema.no_info_plain_validator_function(cls.model_validate)
+        return handler(source)
