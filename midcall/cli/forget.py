@@ -14,12 +14,18 @@ from midcall.operations.privacy import spellings
 from midcall.record.indexer import Indexer
 from midcall.record.times import counted
 from midcall.speech import caller_id
+from midcall.store.database import Database
+from midcall.store.privacy import scrubbing
 from midcall.store.privacy.erasure import Erasure, Findings
 
 _OUT_OF_REACH = (
     "Out of reach: backups and replaced databases, exports, alerts already sent, the voice "
     "platform's recordings, and your calendar, CRM, shop or ERP. Erase them there too: "
     "a customer who stays in Exact Online returns to the phone index."
+)
+_LATER = (
+    "The rows are erased. The files may hold stray bytes of them until the worker rebuilds the "
+    "database, once nobody is on the line. `midcall doctor` says if that is still to come."
 )
 _FATES = {
     "queued": "will never be carried out",
@@ -31,8 +37,9 @@ _FATES = {
 @click.command()
 @click.argument("number", nargs=-1, required=True)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@click.option("--now", is_flag=True, help="Rebuild a large database even if writes fail meanwhile.")
 @with_engine
-def forget(engine: Engine, number: tuple[str, ...], yes: bool) -> None:
+def forget(engine: Engine, number: tuple[str, ...], yes: bool, now: bool) -> None:
     """Erase every call from, or mentioning, a phone NUMBER."""
     settings, typed = engine.deployment.settings, " ".join(number)
     if not (e164 := caller_id(typed, settings.country)):
@@ -50,19 +57,28 @@ def forget(engine: Engine, number: tuple[str, ...], yes: bool) -> None:
             click.confirm("Erase all this for good?", abort=True)
             erasure.find()  # They may have rung while the question stood.
         Indexer(engine.deployment).catch_up(within_s=5)  # The totals keep what they have counted.
-        _carry_out(erasure)
-    click.echo("Erased, from the files' bytes too." if found.rows else "The files were cleaned.")
+        try:
+            erasure.erase(operator())
+        except sqlite3.Error as error:
+            raise click.ClickException(f"Nothing was erased: {error}. Run this again.") from None
+    if _scrub(engine.deployment.store.database, now):
+        click.echo("Erased, from the files' bytes too." if found.rows else "The files are clean.")
+    else:
+        click.echo(_LATER)
     click.echo(_OUT_OF_REACH)
 
 
-def _carry_out(erasure: Erasure) -> None:
-    outcome = "Nothing was erased"
+def _scrub(database: Database, now: bool) -> bool:
+    if not now and scrubbing.would_hold_up_callers(database):
+        return False
     try:
-        erasure.erase(operator())
-        outcome = "The rows are erased, but the files may still hold their bytes"
-        erasure.scrub()
+        scrubbing.scrub(database)
     except sqlite3.Error as error:
-        raise click.ClickException(f"{outcome}: {error}. Run this again with --yes.") from None
+        raise click.ClickException(
+            f"The rows are erased, but the files may still hold their bytes: {error}. "
+            "The worker tries again; so does running this with --yes."
+        ) from None
+    return True
 
 
 def _describe(number: str, found: Findings, zone: tzinfo) -> Iterator[str]:

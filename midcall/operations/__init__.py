@@ -8,6 +8,7 @@ from midcall.engine.deployment import Deployment
 from midcall.operations.alerts import Watch
 from midcall.operations.logs import configure_logging
 from midcall.operations.privacy import PRUNE_EVERY_S, apply_retention, keep_private
+from midcall.store.privacy.scrubbing import scrub_when_quiet
 from midcall.systems.connector import Chore
 
 __all__ = ["configure_logging", "install", "register"]
@@ -19,6 +20,8 @@ def install(deployment: Deployment) -> None:
     Watch(deployment).install()
     retention = partial(apply_retention, deployment)
     deployment.chores.append(Chore("retention", PRUNE_EVERY_S, retention))
+    scrub = partial(scrub_when_quiet, deployment.store.database)
+    deployment.chores.append(Chore("scrubbing", PRUNE_EVERY_S, scrub))
 
 
 def register(app: Flask, deployment: Deployment) -> None:

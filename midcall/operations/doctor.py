@@ -11,6 +11,7 @@ from midcall.operations.findings import Finding
 from midcall.record.status import Snapshot, snapshot
 from midcall.record.times import counted, duration
 from midcall.store import copies
+from midcall.store.privacy import scrubbing
 from midcall.toolbox.errors import Refused
 from midcall.toolbox.system import RequestFailed, System
 
@@ -43,6 +44,13 @@ def _database(deployment: Deployment) -> Iterator[Finding]:
     if (free := shutil.disk_usage(database.path).free) < LEAST_FREE_BYTES:
         text = f"Its disk has {free / 1e6:.0f} MB left. Make room: a full disk fails every write."
         yield Finding("problem", "database", text)
+    if scrubbing.is_due(database):
+        yield Finding(
+            "warning",
+            "database",
+            "It may hold stray bytes of someone forgotten. The worker rebuilds it once nobody is "
+            "on the line; `midcall forget NUMBER --yes --now` does not wait.",
+        )
 
 
 def _status(status: Snapshot) -> Iterator[Finding]:

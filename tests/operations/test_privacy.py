@@ -197,8 +197,30 @@ def test_forget_loses_no_write_of_other_callers(bench):
     assert b"612345678" not in file_bytes(bench)
 
 
+def test_a_large_database_is_rebuilt_only_when_nobody_is_on_the_line(bench, clock, monkeypatch):
+    monkeypatch.setattr("midcall.store.privacy.scrubbing.SMALL_BYTES", 0)
+
+    def is_due():
+        return "forgotten" in run(bench, "doctor").output
+
+    bench.call(ANNA).ask("look")
+    bench.call(BERT).ask("look")
+    bench.call(BERT).event("call.started")
+    assert "once nobody is on the line" in run(bench, "forget", ANNA, "--yes").output
+    assert rows(bench, "SELECT DISTINCT caller FROM invocations") == [(BERT,)]
+    clock.advance(20 * 60)
+    bench.work()
+    assert is_due() and b"612345678" in file_bytes(bench)
+    clock.advance(20 * 60)
+    bench.work()
+    assert not is_due() and b"612345678" not in file_bytes(bench)
+
+    bench.call(BERT).ask("look")
+    assert "The files are clean" in run(bench, "forget", ANNA, "--yes", "--now").output
+
+
 def test_forget_admits_it_when_a_reader_keeps_the_bytes_alive(bench, monkeypatch):
-    monkeypatch.setattr("midcall.store.privacy.erasure.BUSY_S", 0.1)
+    monkeypatch.setattr("midcall.store.privacy.scrubbing.BUSY_S", 0.1)
     bench.call(ANNA).ask("look")
     bench.wait()
     with closing(sqlite3.connect(bench.home / "midcall.db")) as reader:

@@ -1,17 +1,16 @@
 """Finding all that the database has on one phone number, and erasing it."""
 
 import sqlite3
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from midcall.store.actions import record_action
 from midcall.store.ledger import NotAllowed
-from midcall.store.privacy.tables import OF_A_CALL, SEARCH_INDEXES
+from midcall.store.privacy import scrubbing
+from midcall.store.privacy.tables import OF_A_CALL
 from midcall.store.store import Store
 
 ERASED = "(erased)"
-BUSY_S = 30
 
 # Where a number can stand. `u` unseals.
 _TEXTS = {
@@ -55,7 +54,7 @@ class Erasure:
     def __init__(self, store: Store, number: str, mentions: Callable[[str], object]) -> None:
         self._now = store.database.clock.time()
         self._given = {"now": self._now, "digest": store.vault.digest(number)}
-        self._db = db = store.database.connect(busy_s=BUSY_S)
+        self._db = db = store.database.connect(busy_s=scrubbing.BUSY_S)
         db.execute("PRAGMA secure_delete = ON")
         db.create_function("u", 1, lambda sealed: sealed and store.vault.unseal(sealed))
         db.create_function("mentions", -1, lambda *texts: any(map(mentions, filter(None, texts))))
@@ -98,19 +97,7 @@ class Erasure:
                     )
                 db.execute(f"DELETE FROM {table} WHERE {where}", given)
             record_action(db, self._now, who, "forget", "a number")
-
-    def scrub(self) -> None:
-        """Deleted rows live on in search indexes, free pages and the write-ahead log."""
-        for index in SEARCH_INDEXES:
-            self._db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
-        self._db.execute("VACUUM")
-        # A checkpoint that waits for a reader holds up every writer, so it waits only briefly.
-        self._db.execute("PRAGMA busy_timeout = 200")
-        until = time.monotonic() + BUSY_S
-        while self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()["busy"]:
-            if time.monotonic() > until:
-                raise sqlite3.OperationalError("another program keeps reading the database")
-            time.sleep(0.2)
+            scrubbing.require(db)
 
     def close(self) -> None:
         self._db.close()
