@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from hmac import compare_digest
 from ipaddress import ip_address
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, abort, after_this_request, g, redirect, request, url_for
@@ -19,6 +19,9 @@ from midcall.store.writer import MaybeStored, NotStored
 from midcall.toolbox.reply import one_line
 
 COOKIE = "midcall_console"
+# Marks a browser that has given the password, so that its attempts are counted on their own.
+BROWSER_COOKIE = "midcall_browser"
+BROWSER_S = 365 * 86400
 FORM_BYTES = 64 * 1024
 NAME_CHARS = 60
 HEADERS = {
@@ -65,15 +68,18 @@ def login() -> ResponseReturnValue:
     if request.method != "POST":
         g.session = g.session or _begin("")
         return _onward() if who() else _form()
-    name, address = one_line(request.form.get("name", ""))[:NAME_CHARS], _address()
+    name = one_line(request.form.get("name", ""))[:NAME_CHARS]
     if not name:
         return _form("Please fill in your name.", name), 400
-    if not _sign_ins().attempt(address):
+    browser = _cookie(BROWSER_COOKIE)
+    address = deployment().store.vault.digest(f"address {browser or _address()}")
+    if not _sign_ins().attempt(address, known=bool(browser)):
         problem = f"Too many wrong passwords. Try again in {WINDOW_S // 60} minutes."
         return _form(problem, name), 429, {"Retry-After": str(WINDOW_S)}
     if not _same(request.form.get("password", "").strip(), password(deployment())):
         return _form("That is not the password.", name), 401
     _sign_ins().forgive(address)
+    _set_cookie(BROWSER_COOKIE, browser or secrets.token_urlsafe(24), BROWSER_S)
     return _admit(name)
 
 
@@ -95,7 +101,7 @@ def logout() -> ResponseReturnValue:
 
 def _guard() -> ResponseReturnValue | None:
     request.max_content_length = FORM_BYTES
-    stored = Tokens(deployment(), "session").read(request.cookies.get(COOKIE, ""))
+    stored = _cookie(COOKIE)
     session = Session(*stored) if stored else None
     g.session = session = None if session and _sign_ins().signed_out(session.token) else session
     if request.endpoint not in _OPEN and not (session and session.name):
@@ -143,22 +149,27 @@ def _onward() -> ResponseReturnValue:
 
 def _begin(name: str) -> Session:
     session = Session(name, secrets.token_urlsafe(24))
-    cookie = Tokens(deployment(), "session").sign(session, _session_s())
+    _set_cookie(COOKIE, session, _session_s())
+    return session
 
+
+def _cookie(name: str) -> Any:
+    return Tokens(deployment(), name).read(request.cookies.get(name, ""))
+
+
+def _set_cookie(name: str, value: object, for_s: float) -> None:
     @after_this_request
     def remember(response: Response) -> Response:
         response.set_cookie(
-            COOKIE,
-            cookie,
-            max_age=int(_session_s()),
+            name,
+            Tokens(deployment(), name).sign(value, for_s),
+            max_age=int(for_s),
             path=PREFIX,
             secure=not is_local(),
             httponly=True,
             samesite="Lax",
         )
         return response
-
-    return session
 
 
 def is_local() -> bool:
@@ -169,13 +180,13 @@ def is_local() -> bool:
 
 
 def _address() -> str:
-    """A digest of where the request came from. Only a proxy of our own is believed."""
+    """Where the request came from. Only a proxy of our own is believed."""
     address, from_proxy = request.remote_addr or "", True
     with suppress(ValueError):  # A Unix socket has no address.
         from_proxy = ip_address(address).is_private
     if from_proxy and request.access_route:
-        address = request.access_route[-1]
-    return deployment().store.vault.digest(f"address {address}")
+        return request.access_route[-1]
+    return address
 
 
 def _same(given: str, expected: str) -> bool:

@@ -7,7 +7,8 @@ from midcall.store.database import Database
 
 WINDOW_S = 15 * 60
 PER_ADDRESS = 5
-# An address is cheap to change, so all of them together are capped too.
+# An address is cheap to change, so all of them together are capped too. Browsers that have signed
+# in before are exempt from that, or any stranger could lock the whole team out.
 IN_ALL = 30
 
 
@@ -16,10 +17,12 @@ class SignIns:
         self._database = database
         self._now = database.clock.time
 
-    def attempt(self, address: str) -> bool:
+    def attempt(self, address: str, *, known: bool) -> bool:
         """Count an attempt before its password is looked at. False if there were too many."""
-        given = {"address": address, "now": self._now(), "since": self._now() - WINDOW_S}
-        has_room = f"""SELECT count(*) < {IN_ALL} AND total(address = :address) < {PER_ADDRESS}
+        now = self._now()
+        given = {"address": address, "known": known, "now": now, "since": now - WINDOW_S}
+        has_room = f"""SELECT (:known OR count(*) < {IN_ALL})
+            AND total(address = :address) < {PER_ADDRESS}
             FROM sign_in_attempts WHERE at > :since"""
 
         def count(db: sqlite3.Connection) -> bool:

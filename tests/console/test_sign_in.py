@@ -73,6 +73,17 @@ def test_changing_address_does_not_buy_endless_guesses(shop):
     assert [each.sign_in("wrong").status_code for each in visitors] == [401] * 30 + [429]
 
 
+def test_strangers_cannot_lock_out_a_browser_that_has_signed_in_before(shop, sanne, clock):
+    clock.advance(7 * 86400)
+    for n in range(30):  # The first five come from her own address.
+        headers = {"X-Forwarded-For": f"192.0.2.{n}"} if n >= 5 else {}
+        assert Visitor(shop, headers=headers).sign_in("wrong").status_code == 401
+    assert Visitor(shop).sign_in().status_code == 429
+    assert sanne.sign_in().status_code == 303
+    sanne.post("/logout", **sanne.fields("/"))
+    assert [sanne.sign_in("wrong").status_code for _ in range(6)] == [401] * 5 + [429]
+
+
 @pytest.mark.parametrize(
     ("base_url", "headers", "secure"),
     [
@@ -83,9 +94,10 @@ def test_changing_address_does_not_buy_endless_guesses(shop):
     ],
 )
 def test_the_cookie_is_secure_except_on_this_machine(shop, base_url, headers, secure):
-    cookie = Visitor(shop, base_url, headers=headers).sign_in().headers["Set-Cookie"]
-    assert ("Secure" in cookie) == secure
-    assert "HttpOnly" in cookie and "SameSite=Lax" in cookie and "Path=/console" in cookie
+    cookies = Visitor(shop, base_url, headers=headers).sign_in().headers.getlist("Set-Cookie")
+    assert ["Secure" in cookie for cookie in cookies] == [secure, secure]
+    for cookie in cookies:
+        assert "HttpOnly" in cookie and "SameSite=Lax" in cookie and "Path=/console" in cookie
 
 
 def test_a_session_ends_with_the_password_with_signing_out_and_with_time(
