@@ -30,10 +30,10 @@ def back_up(settings: Settings, target: Path, now: datetime) -> Path:
         raise Unfit(f"There is no folder {target.parent}")
     if target.resolve() in {file.resolve() for file in own_files(settings)}:
         raise Unfit(f"{target} is one of the deployment's own files. Choose another name")
-    if target.exists() and target.stat().st_size and not copies.fact(target, "backup.at"):
+    if target.exists() and target.stat().st_size and not copies.backed_up_at(target):
         raise Unfit(f"{target} exists and is not a backup. Choose another name")
     with copies.safe_copy(database, target.parent) as draft:
-        copies.set_fact(draft, "backup.at", now.timestamp())
+        copies.mark_as_backup(draft, now.timestamp())
         copies.put_in_place(draft, target)
     return target
 
@@ -43,7 +43,7 @@ def restore(settings: Settings, backup: Path, now: datetime) -> Restored:
     if backup.resolve() == database.resolve():
         raise Unfit(f"{backup} is the database itself")
     _require_key(settings, backup, database)
-    made_at = copies.fact(backup, "backup.at") or backup.stat().st_mtime
+    made_at = copies.backed_up_at(backup) or backup.stat().st_mtime
     kept = database.with_name(f"{database.name}.replaced-{now:%Y%m%d-%H%M%S}")
     database.parent.mkdir(parents=True, exist_ok=True)
     with copies.safe_copy(backup, database.parent) as draft:

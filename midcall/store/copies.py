@@ -57,9 +57,17 @@ def fact(path: Path, name: str) -> Any:
     return None
 
 
-def set_fact(path: Path, name: str, value: float) -> None:
+def mark_as_backup(path: Path, at: float) -> None:
     with closing(_open(path)) as db:
-        db.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
+        db.execute("REPLACE INTO facts VALUES ('backup.at', ?)", [at])
+
+
+def backed_up_at(path: Path) -> float | None:
+    """None unless it is a backup still: one that has been run from has a write-ahead log."""
+    if (at := fact(path, "backup.at")) is None:
+        return None
+    with closing(_open(path)) as db:
+        return None if db.execute("PRAGMA journal_mode").fetchone() == ("wal",) else float(at)
 
 
 def writes_in_doubt(path: Path) -> int:

@@ -74,6 +74,15 @@ def test_a_backup_overwrites_nothing_but_a_backup(deploy, box, name):
     assert "No backup was made" in result.output
 
 
+def test_a_database_that_came_from_a_backup_is_not_taken_for_one(bench, run_restore, file):
+    run(bench, "backup", file)
+    run_restore(file)
+    bench.call().ask("note", text="since")
+    bench.deployment.close()
+    shutil.copy(bench.home / "midcall.db", file)
+    assert "is not a backup" in run(bench, "backup", file).output
+
+
 def test_a_backup_into_a_folder_gets_a_dated_name(bench, tmp_path):
     run(bench, "backup", tmp_path)
     assert len(list(tmp_path.glob("midcall-*-*.db"))) == 1
