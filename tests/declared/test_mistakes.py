@@ -88,3 +88,9 @@ def test_a_python_tool_is_not_silently_replaced(deploy):
 
     with pytest.raises(SettingsError, match="rename or remove one"):
         deploy(box, '[tools.it]\ndescription = "Do it."')
+
+
+@pytest.mark.parametrize("code", ["en", "nl"])
+def test_a_rewording_of_its_sentence_is_checked_at_start_up(declare, code):
+    with pytest.raises(SettingsError, match=rf"wording\.{code}\.tools\.it\.say.*{{absent}}"):
+        declare(f'say = "Done."\n[wording.{code}]\ntools.it.say = "It is {{absent}}."')
