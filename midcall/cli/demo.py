@@ -4,14 +4,13 @@ import click
 
 from midcall.cli.init import language_option
 from midcall.rehearsal.script import CannotRehearse
-from midcall.speech import LANGUAGES
 
 
 @click.command()
 @click.option("--once", is_flag=True, help="Exit after the calls instead of staying up.")
-@click.option("--language", default="en", callback=language_option, help=", ".join(LANGUAGES))
+@language_option
 def demo(once: bool, language: str) -> None:
-    """Start everything on free ports and play two calls against a slow ERP."""
+    """Play two calls against a real server and a slow ERP."""
     from midcall.demo.show import show  # It brings in the stand-ins.
 
     try:

@@ -24,8 +24,12 @@ outbound_option = click.option(
 )
 
 
-@click.command()
-@click.argument("platform", type=click.Choice([*platforms.NAMES, *FORMATS], case_sensitive=False))
+@click.command(epilog=f"PLATFORM is one of {', '.join([*platforms.NAMES, *FORMATS])}.")
+@click.argument(
+    "platform",
+    type=click.Choice([*platforms.NAMES, *FORMATS], case_sensitive=False),
+    metavar="PLATFORM",
+)
 @url_option
 @language_option
 @outbound_option
@@ -44,23 +48,21 @@ def export(
     if platform in FORMATS:
         echo_json(FORMATS[platform](_definitions(deployment, language)))
         return
-    variable = secret_variable(platform)
-    secret = secret_of(deployment, platform) if show_secret else f"<{variable}>"
+    dialect = platforms.load(platform)
+    variable = dialect.secret_variable
+    secret = secret_of(deployment, dialect) if show_secret else f"<{variable}>"
     target = target_of(deployment, platform, url, secret, language, outbound)
     if not deployment.settings.secrets(platform):
         click.echo(f"{variable} is not set, so /{platform} is not served yet.", err=True)
-    echo_json(platforms.load(platform).export(target))
+    echo_json(dialect.export(target))
 
 
-def secret_variable(platform: str) -> str:
-    return f"MIDCALL_{platform.upper()}_SECRET"
-
-
-def secret_of(deployment: Deployment, platform: str) -> str:
+def secret_of(deployment: Deployment, platform: platforms.Platform) -> str:
     """The first one, which during a rotation is the new one."""
-    if secrets := deployment.settings.secrets(platform):
+    if secrets := deployment.settings.secrets(platform.name):
         return secrets[0]
-    raise click.ClickException(f"{secret_variable(platform)} is not set. Add it to .env.")
+    what = platform.issued_secret or "it"
+    raise click.ClickException(f"{platform.secret_variable} is not set. Add {what} to .env.")
 
 
 def target_of(

@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 
 import click
+import tzlocal
 from pydantic import ValidationError
 
 from midcall.serving.scaffold import scaffold
@@ -21,16 +22,21 @@ It is a receptionist already: it books appointments, and takes callbacks and tic
 Set your opening hours and systems in midcall.toml. The console's password is in .env."""
 
 
-def language_option(_: click.Context, __: click.Parameter, tag: str) -> str:
+def _language(_: click.Context, __: click.Parameter, tag: str) -> str:
     if (code := language_code(tag)) not in LANGUAGES:
         raise click.BadParameter(f"{tag!r} is not one of {', '.join(LANGUAGES)}.")
     return code
 
 
+language_option = click.option(
+    "--language", default="en", callback=_language, help=", ".join(LANGUAGES)
+)
+
+
 @click.command()
 @click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--name", default="", help="The business's name, as the agent says it.")
-@click.option("--language", default="en", callback=language_option, help=", ".join(LANGUAGES))
+@language_option
 @click.option("--timezone", help="Such as Europe/Amsterdam.  [default: this machine's]")
 def init(folder: Path, name: str, language: str, timezone: str | None) -> None:
     """Make a deployment in FOLDER, with secrets of its own. Nothing is overwritten."""
@@ -50,9 +56,16 @@ def init(folder: Path, name: str, language: str, timezone: str | None) -> None:
         click.echo(_NEXT.format(cd=cd))
 
 
-def _zone(typed: str | None) -> str:
-    import tzlocal  # Only this command needs it.
+def require(*names: str) -> None:
+    """Stop unless these files of a deployment are in the current folder."""
+    for name in names:
+        if not Path(name).exists():
+            raise click.ClickException(
+                f"There is no {name} here. Go to the deployment's folder, or run `midcall init`."
+            )
 
+
+def _zone(typed: str | None) -> str:
     try:
         zone = typed or tzlocal.get_localzone_name() or "UTC"
         return Settings.model_validate({"timezone": zone}).timezone.key

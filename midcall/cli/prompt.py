@@ -12,7 +12,10 @@ from midcall.toolbox.wording import Voice
 
 @click.command()
 @click.argument(
-    "platform", type=click.Choice(platforms.NAMES, case_sensitive=False), required=False
+    "platform",
+    type=click.Choice(platforms.NAMES, case_sensitive=False),
+    required=False,
+    metavar="[PLATFORM]",
 )
 @language_option
 @with_engine

@@ -34,9 +34,10 @@ T = TypeVar("T")
 @click.option("--api-url", help="The vendor's API, if it is not at its usual address.")
 @with_engine
 def push(engine: Engine, /, platform: str, check: bool, yes: bool, **options: Any) -> None:
-    """Create or update the tools of an agent on Vapi, Retell, ElevenLabs, Cartesia or VoiceDock.
+    """Create or update an agent's tools on its platform.
 
-    The vendor's API key is read from MIDCALL_<PLATFORM>_API_KEY.
+    PLATFORM is cartesia, elevenlabs, retell, vapi or voicedock. The vendor's API key is read from
+    MIDCALL_<PLATFORM>_API_KEY.
     """
     pusher = Pusher(engine.deployment, platforms.load(platform), **options)
     changes, notes = pusher.plan()
@@ -77,7 +78,7 @@ class Pusher:
             raise click.UsageError(f"{platform.title} has no push. Use `midcall export {name}`.")
         if not (agent := agent or settings.agent.ids.get(name)):
             raise click.UsageError(f"Give --agent ID, or set agent.ids.{name} in midcall.toml.")
-        secret = export.secret_of(deployment, name)
+        secret = export.secret_of(deployment, platform)
         target = export.target_of(deployment, name, url, secret, language, outbound)
         self._variable = f"MIDCALL_{name.upper()}_API_KEY"
         key = settings.environment.get(self._variable, "").strip()

@@ -8,6 +8,7 @@ from flask import Flask, current_app, has_app_context
 from flask.cli import ScriptInfo
 
 from midcall.cli.context import with_engine
+from midcall.cli.init import require
 from midcall.cli.output import printable
 from midcall.engine.engine import Engine
 from midcall.rehearsal.anonymous import as_script
@@ -33,7 +34,7 @@ def rehearse(
     sandbox: bool,
     write: bool,
 ) -> None:
-    """Play the scripted calls in FILE, and exit with 1 if a reply is not as scripted."""
+    """Play the scripted calls in FILE. Exits with 1 if a reply is not as scripted."""
     # These bring in the stand-ins, which no other command should have to load.
     from midcall.rehearsal.local import local
     from midcall.rehearsal.player import play
@@ -109,8 +110,7 @@ def _save(path: Path, script: str) -> None:
 def _app() -> Flask:
     if has_app_context():
         return current_app
-    if not Path("app.py").exists():
-        raise click.ClickException("There is no app.py here. Run `midcall init` first.")
+    require("app.py")
     return click.get_current_context().ensure_object(ScriptInfo).load_app()
 
 

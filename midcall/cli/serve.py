@@ -5,7 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
 import click
+from dotenv import dotenv_values
 
+from midcall.cli.init import require
 from midcall.operations import configure_logging
 from midcall.serving.supervisor import CannotServe, Supervisor, listen, redis_server
 from midcall.settings import SettingsError, load_settings
@@ -24,11 +26,10 @@ def serve(host: str | None, port: int | None, workers: int | None) -> None:
     SIGHUP reloads code and settings without losing a request. Ctrl-C or SIGTERM lets running
     replies and writes finish; a second one does not wait.
     """
-    for name in ("app.py", "queue_worker.py"):
-        if not Path(name).exists():
-            raise click.ClickException(f"There is no {name} here. Run `midcall init` first.")
+    require("app.py", "queue_worker.py")
     os.umask(0o077)
     configure_logging()
+    _undo_flasks_dotenv()
     try:
         settings = load_settings()
         host = host or settings.server.host
@@ -47,6 +48,13 @@ def serve(host: str | None, port: int | None, workers: int | None) -> None:
             Supervisor(listener, Path(scratch), workers).run(redis, lambda: click.echo(banner))
     except (SettingsError, CannotServe) as error:
         raise click.ClickException(str(error)) from None
+
+
+def _undo_flasks_dotenv() -> None:
+    """`flask` copies .env into the environment, where it would outrank later edits to the file."""
+    if os.environ.get("FLASK_RUN_FROM_CLI"):
+        for name, _ in os.environ.items() & dotenv_values(".env").items():
+            del os.environ[name]
 
 
 COMMANDS = [serve]

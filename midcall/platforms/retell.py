@@ -79,6 +79,7 @@ class Retell(Platform):
     proof = RetellSignature()
     remote = RetellAgent
     says_filler = True
+    issued_secret = "the API key with the webhook badge"
 
     def respond(self, request: Incoming, host: Host) -> Response:
         payload = request.payload

@@ -80,6 +80,7 @@ class Telnyx(Flat):
     proof = TelnyxSignature()
     doors = (Door.TOOL, Door.EVENTS, Door.START)
     says_filler = True
+    issued_secret = "the account's public key"
 
     def line_of(self, request: Incoming) -> Line:
         # Telnyx always sets the header. The body's field is its own only if it is a preset.

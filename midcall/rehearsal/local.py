@@ -45,7 +45,7 @@ def local(load_app: Callable[[], Flask], script: Script, *, write: bool) -> Iter
         sandbox.stand_in_for(Path.cwd(), everything=script.sandbox)
         variables = {
             "MIDCALL_DATABASE": str(scratch / "rehearsal.db"),
-            f"MIDCALL_{platform.name.upper()}_SECRET": secret.ours,
+            platform.secret_variable: secret.ours,
         }
         # Set before app.py is loaded, which then needs no real credentials and opens no real file.
         stack.enter_context(_environment(variables | sandbox.variables))

@@ -105,7 +105,7 @@ class Performance:
             answer = self._stage.send(request)
             ms = (time.perf_counter() - started) * 1000
         if answer.code != 200:
-            variable = f"MIDCALL_{self._line.platform.upper()}_SECRET"
+            variable = self._stage.platform.secret_variable
             hint = {
                 401: f"Its {variable} is not the one here, or a clock is wrong.",
                 404: f"Check the address, and that the deployment has {variable}.",

@@ -136,7 +136,6 @@ def deployed(deployment: Deployment, url: str, name: str | None, *, write: bool)
     if len(set(platform.new_secret())) > 1:
         raise CannotRehearse(f"Only {platform.title} can sign as itself. Use another --platform.")
     if not secrets(platform.name):
-        variable = f"MIDCALL_{platform.name.upper()}_SECRET"
-        raise CannotRehearse(f"Set {variable} to the secret that the deployment has.")
+        raise CannotRehearse(f"Set {platform.secret_variable} to the deployment's secret.")
     secret, send = secrets(platform.name)[0], over_http(url)
     return Stage(deployment, platform, secret, send, throwaway=False, writes_allowed=write)

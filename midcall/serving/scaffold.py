@@ -11,11 +11,8 @@ import tomli_w
 from midcall import platforms
 
 TEMPLATE = Path(__file__).parents[1] / "template"
-# These sign with a key of their own, so there is no secret for us to choose.
-_THEIR_SECRETS = {
-    "retell": "the API key with the webhook badge",
-    "telnyx": "the account's public key",
-}
+_IGNORED = ".env\n.venv/\n__pycache__/\nmidcall.db*\nbackups/\n*-key.json\n"
+_CONFTEST = '"""With this file here, pytest can import `tools`. Start stand-ins here."""\n'
 _SECRETS = """\
 # Secrets. Keep this file out of version control, and a copy of it in a safe place.
 
@@ -36,7 +33,8 @@ def scaffold(home: Path, settings: Mapping[str, str]) -> dict[str, bool]:
     home.mkdir(parents=True, exist_ok=True)
     files = dict(_template())
     files[Path("midcall.toml")] = _fill(files[Path("midcall.toml")].decode(), settings).encode()
-    files[Path(".gitignore")] = b".env\n.venv/\n__pycache__/\nmidcall.db*\nbackups/\n*-key.json\n"
+    files[Path(".gitignore")] = _IGNORED.encode()
+    files[Path("conftest.py")] = _CONFTEST.encode()
     files[Path(".env")] = _secrets(has_key=any(home.glob("*.key"))).encode()
     # By folder, so that a tool which someone has deleted does not come back.
     new = {path.parts[0]: not os.path.lexists(home / path.parts[0]) for path in files}
@@ -68,16 +66,17 @@ def _fill(toml: str, settings: Mapping[str, str]) -> str:
 def _secrets(*, has_key: bool) -> str:
     # A deployment that has run without .env has made a key file, and its database needs that key.
     key = "# Yours is in the .key file." if has_key else f"MIDCALL_SECRET_KEY={_token(32)}"
-    names = sorted(platforms.NAMES, key=lambda name: name in _THEIR_SECRETS)
-    lines = "\n".join(map(_platform_secret, names))
+    ours_first = sorted(map(platforms.load, platforms.NAMES), key=lambda p: bool(p.issued_secret))
+    lines = "\n".join(map(_platform_secret, ours_first))
     return _SECRETS.format(key=key, password=_token(15), token=_token(24), platforms=lines)
 
 
-def _platform_secret(name: str) -> str:
-    platform, variable = platforms.load(name), f"MIDCALL_{name.upper()}_SECRET"
-    if name in _THEIR_SECRETS:
-        return f"\n# From {platform.title}: {_THEIR_SECRETS[name]}.\n# {variable}="
-    return f"{variable}={platform.new_secret().ours}"
+def _platform_secret(platform: platforms.Platform) -> str:
+    if platform.issued_secret:
+        return (
+            f"\n# From {platform.title}: {platform.issued_secret}.\n# {platform.secret_variable}="
+        )
+    return f"{platform.secret_variable}={platform.new_secret().ours}"
 
 
 def _token(size: int) -> str:

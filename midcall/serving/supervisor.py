@@ -17,8 +17,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dotenv import dotenv_values
-
 from midcall.serving.children import READY_FILE, START_S, Child, imports_cleanly
 
 log = logging.getLogger(__name__)
@@ -79,12 +77,6 @@ def redis_server() -> str | None:
     return shutil.which("redis-server") or shutil.which("valkey-server")
 
 
-def _environment() -> dict[str, str]:
-    """`flask` copies .env into the environment, where it would outrank later edits to the file."""
-    copied = {(k, v) for k, v in dotenv_values(".env").items() if k.startswith("MIDCALL_")}
-    return dict(os.environ.items() - copied)
-
-
 class Supervisor:
     """Serves the deployment in the current folder. `scratch` is a folder that only we can read."""
 
@@ -92,7 +84,7 @@ class Supervisor:
         self._listener = listener
         self._scratch = scratch
         self._workers = workers
-        self._env = _environment()
+        self._env = dict(os.environ)
         self._roles: dict[str, Role] = {}
         self._leaving: list[Child] = []
         self._redis: Role | None = None

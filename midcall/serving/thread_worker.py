@@ -7,8 +7,7 @@ from typing import Any
 from gunicorn.errors import AppImportError
 from gunicorn.workers.gthread import ThreadWorker
 
-from midcall.settings import SettingsError
-from midcall.toolbox.errors import DeclarationError
+from midcall.serving.trial import why_not_loaded
 
 # Under load a connection's next request is this close, and the way back through gunicorn's main
 # loop costs more than the request itself.
@@ -19,9 +18,9 @@ class Worker(ThreadWorker):
     def load_wsgi(self) -> None:
         try:
             super().load_wsgi()
-        except (SettingsError, DeclarationError) as error:
+        except Exception as error:
             # The one exception that gunicorn prints without a traceback.
-            raise AppImportError(f"Error: {error}") from None
+            raise AppImportError(f"Error: {why_not_loaded(error)}") from None
 
     def handle(self, conn: Any) -> Any:
         stays_open = super().handle(conn)

@@ -19,6 +19,7 @@ from retell.types.llm_create_params import GeneralToolCustomTool
 from standardwebhooks import Webhook
 from telnyx.lib.webhook_verification import verify_webhook_signature
 from telnyx.types.ai import InferenceEmbeddingWebhookToolParams
+from vapi import types as vapi  # It loads each model on first use, which can take seconds.
 
 from midcall import platforms
 from midcall.toolbox.call import Turn
@@ -130,20 +131,18 @@ def test_cartesia(serve):
 
 
 def test_vapi(serve):
-    # Its SDK pins an old pydantic-core, so it can only be installed without its dependencies.
-    types = pytest.importorskip("vapi.types")
     agent = serve("vapi")
     request = agent.compose("order_status", order_id="A")
     message = json.loads(request.body)["message"]
     message["call"] |= dict.fromkeys(["createdAt", "updatedAt"], "2027-03-01T09:00:00Z")
     message["call"]["orgId"] = "o-1"
-    (asked,) = types.ServerMessageToolCalls.model_validate(message).tool_call_list
-    answer = types.ServerMessageResponseToolCalls.model_validate(agent.send(request).json)
+    (asked,) = vapi.ServerMessageToolCalls.model_validate(message).tool_call_list
+    answer = vapi.ServerMessageResponseToolCalls.model_validate(agent.send(request).json)
     assert [(r.tool_call_id, r.result) for r in answer.results] == [
         (asked.id, "Order A ships on Friday.")
     ]
     for tool in exported(agent.bench, "vapi")["tools"]:
-        model = types.CreateFunctionToolDto.model_validate(tool)
+        model = vapi.CreateFunctionToolDto.model_validate(tool)
         assert (model.async_, model.server.backoff_plan) == (False, None)
 
 

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import tomllib
@@ -10,7 +11,7 @@ from click.testing import CliRunner
 from midcall import create_app
 from midcall.cli.init import init
 from midcall.settings import load_settings
-from tests.running.processes import midcall
+from tests.running.processes import ENV, midcall
 from tools import box
 
 CHECKOUT = Path(__file__).parents[2]
@@ -66,6 +67,22 @@ def test_a_bad_option_names_the_fix_and_writes_nothing(tmp_path, option, value, 
 
     assert result.exit_code == 2 and fix in result.output
     assert not (tmp_path / "new").exists()
+
+
+def test_the_manuals_tools_pass_the_manuals_test_under_plain_pytest(tmp_path):
+    page = (CHECKOUT / "docs/tools.md").read_text(encoding="utf-8")
+    read, writes, test, conftest = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    run(tmp_path)
+    (tmp_path / "tools/parts.py").write_text(read + writes)
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "tests/test_parts.py").write_text(test)
+    (tmp_path / "conftest.py").write_text((tmp_path / "conftest.py").read_text() + conftest)
+
+    # -P keeps the folder off the path, as the `pytest` command does.
+    command = [sys.executable, "-P", "-m", "pytest"]
+    env = ENV | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert "1 passed" in result.stdout, result.stdout + result.stderr
 
 
 def test_the_wheel_carries_all_that_a_deployment_needs(tmp_path):

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from midcall.serving.supervisor import redis_server
-from tests.running.processes import alive, midcall, started, until
+from tests.running.processes import TOOLS, alive, midcall, started, until
 
 QUEUE = "SELECT value FROM facts WHERE name = 'worker.queue'"
 GUNICORN = [sys.executable, "-m", "gunicorn", "app:app"]
@@ -83,3 +83,27 @@ def test_a_mistake_that_only_the_app_finds_is_named_without_a_traceback(home):
     assert result.returncode == 1
     assert "Language 'xx' is not one of" in result.stderr
     assert "Traceback" not in result.stderr and not result.stdout
+
+
+def test_a_broken_tool_file_is_shown_without_the_libraries_frames(home):
+    (home / "tools/broken.py").write_text("\nimport requets\n")
+    result = midcall(home, "serve", "--port=0")
+
+    assert result.returncode == 1
+    assert 'tools/broken.py", line 2' in result.stderr
+    assert "site-packages" not in result.stderr
+
+
+def test_under_flask_a_reload_reads_your_own_variables_anew(home):
+    (home / "tools/probes.py").write_text(
+        TOOLS.replace('"Version one."', 'env("WORD")') + "from midcall import env"
+    )
+    secrets = (home / ".env").read_text()
+    (home / ".env").write_text(secrets + "WORD=Old.")
+    with started(home, [sys.executable, "-m", "flask", "serve", "--port=0"]) as server:
+        assert server.ask("version")["say"] == "Old."
+        (home / ".env").write_text(secrets + "WORD=New.")
+        server.process.send_signal(signal.SIGHUP)
+        server.wait_for("Reloaded")
+
+        assert until(lambda: server.ask("version")["say"] == "New.")

@@ -59,6 +59,12 @@ class Platform(ABC):
     """Its agents, through the vendor's API, if `push` can update them."""
     says_filler: ClassVar[bool] = False
     """Whether it speaks a tool's filler line itself. If not, the prompt must ask for it."""
+    issued_secret: ClassVar[str | None] = None
+    """Where to find the secret, if the vendor issues it and we cannot choose one."""
+
+    @property
+    def secret_variable(self) -> str:
+        return f"MIDCALL_{self.name.upper()}_SECRET"
 
     # Serving.
 
