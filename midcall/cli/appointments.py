@@ -10,6 +10,7 @@ from midcall.cli.context import operator, with_engine
 from midcall.cli.output import echo_json, echo_table, json_option
 from midcall.engine.engine import Engine
 from midcall.store.appointments import Appointments, Booking
+from midcall.store.search import LAST_ID
 from midcall.systems.calendar.diary import Diary
 
 _ALWAYS = ["id", "start", "minutes", "state", "name", "caller"]
@@ -39,7 +40,7 @@ def appointments(engine: Engine, day: datetime | None, everything: bool, as_json
 
 
 @appointments.command()
-@click.argument("appointment_id", metavar="ID", type=click.IntRange(1, 2**63 - 1))
+@click.argument("appointment_id", metavar="ID", type=click.IntRange(1, LAST_ID))
 @with_engine
 def cancel(engine: Engine, appointment_id: int) -> None:
     """Cancel an appointment, also in the outside calendar. The caller is not told."""

@@ -10,7 +10,7 @@ import click
 from midcall.cli.context import operator, with_engine
 from midcall.cli.output import printable
 from midcall.engine.engine import Engine
-from midcall.operations.privacy import spellings
+from midcall.operations.spellings import spellings
 from midcall.record.indexer import Indexer
 from midcall.record.times import counted
 from midcall.speech import caller_id

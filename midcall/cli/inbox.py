@@ -1,4 +1,4 @@
-"""`flask inbox`: callback requests and tickets."""
+"""`inbox`: callback requests and tickets."""
 
 from datetime import datetime
 
@@ -8,9 +8,9 @@ from midcall.cli.context import operator, with_engine
 from midcall.cli.output import echo_json, echo_table, json_option
 from midcall.engine.engine import Engine
 from midcall.store.inbox import InboxItems
+from midcall.store.search import LAST_ID
 
 COLUMNS = ("id", "at", "kind", "phone", "name", "subject", "body", "filed_in")
-LARGEST = 2**63 - 1  # SQLite takes no larger number.
 
 
 @with_engine
@@ -26,7 +26,7 @@ def _list(engine: Engine, everything: bool, limit: int | None, as_json: bool) ->
 
     rows = [
         item._asdict() | {"at": shown(item.at), "handled_at": shown(item.handled_at)}
-        for item in items.newest(handled=everything, limit=min(limit or LARGEST, LARGEST))
+        for item in items.newest(handled=everything, limit=min(limit or LAST_ID, LAST_ID))
     ]
     if as_json:
         echo_json(rows)
@@ -45,7 +45,7 @@ def inbox(everything: bool, limit: int | None, as_json: bool) -> None:
 
 
 @inbox.command()
-@click.argument("item_id", metavar="ID", type=click.IntRange(1, LARGEST))
+@click.argument("item_id", metavar="ID", type=click.IntRange(1, LAST_ID))
 @click.option("--note", default="", help="What was done, for the record.")
 @with_engine
 def done(engine: Engine, item_id: int, note: str) -> None:

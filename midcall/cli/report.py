@@ -19,19 +19,16 @@ COLUMNS = ("tool", "invocations", "failed", "median", "p95", "p99", "prefetch_hi
 
 @click.command()
 @click.argument("month", required=False)
-@click.option("--month", "option", hidden=True)
 @json_option
 @with_engine
-def report(engine: Engine, month: str | None, option: str | None, as_json: bool) -> None:
+def report(engine: Engine, month: str | None, as_json: bool) -> None:
     """Sum up a month: this one, `last`, a name, or such as 2027-03. It names no caller."""
-    summary = totals.month(engine.deployment, *_month(month or option, engine.deployment.now()))
-    whole, days = (
-        summary.everything.whole,
-        zip(summary.starts, summary.everything.steps, strict=True),
-    )
+    summary = totals.month(engine.deployment, *_month(month, engine.deployment.now()))
     if not as_json:
         _print(summary)
         return
+    whole = summary.everything.whole
+    days = zip(summary.starts, summary.everything.steps, strict=True)
     echo_json(
         {"month": f"{summary.starts[0]:%Y-%m}", "calls": whole.calls}
         | views.of_tally(whole)

@@ -67,7 +67,8 @@ def show(engine: Engine, write_id: int, as_json: bool) -> None:
     write = deployment.store.ledger.get(write_id)
     if write is None:
         raise click.ClickException(f"There is no write {write_id}.")
-    view = views.of_change(change(deployment, write), zone)
+    history = change(deployment, write)
+    view = views.of_change(history, zone)
     if as_json:
         echo_json(view)
         return
@@ -79,7 +80,7 @@ def show(engine: Engine, write_id: int, as_json: bool) -> None:
         **{name: view[name] for name in ("caller", "key", "attempts", "told", "result")},
     }
     lines = [f"{name:<11} {value}" for name, value in facts.items() if value]
-    lines += [*request_lines(write.requests), *change_lines(change(deployment, write), zone)]
+    lines += [*request_lines(write.requests), *change_lines(history, zone)]
     click.echo("\n".join(map(printable, lines)))
 
 

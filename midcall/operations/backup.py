@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from midcall.operations.privacy import own_files
+from midcall.operations.files import own_files
 from midcall.settings import Settings
 from midcall.store import copies
 from midcall.store.copies import Unfit

@@ -5,8 +5,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from midcall import platforms
+from midcall.operations.files import open_to_others, own_files
 from midcall.operations.findings import Finding
-from midcall.operations.privacy import open_to_others, own_files
 from midcall.settings import Settings
 from midcall.settings.load import variable_names
 

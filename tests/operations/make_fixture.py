@@ -5,6 +5,7 @@
 Run it once for each new format. A released format's file never changes again.
 """
 
+import logging
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -67,6 +68,7 @@ def dump(db):
 
 
 def main():
+    logging.disable()  # One write crashes on purpose.
     env = {"MIDCALL_SECRET_KEY": KEY, "MIDCALL_TIMEZONE": "Europe/Amsterdam"}
     with Bench(toolbox([]), env=env, clock=FakeClock(MONDAY)) as bench:
         populate(bench)

@@ -6,7 +6,8 @@ from contextlib import closing
 import pytest
 
 from midcall import Customer, create_app
-from midcall.operations.privacy import own_files, spellings
+from midcall.operations.files import own_files
+from midcall.operations.spellings import spellings
 from midcall.store.exact_index import Account, Listing, PhoneIndex
 from midcall.store.inbox import InboxItems
 from midcall.store.privacy import retention, tables

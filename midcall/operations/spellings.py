@@ -1,0 +1,26 @@
+"""How a phone number is found in text."""
+
+import re
+from contextlib import suppress
+
+import phonenumbers
+
+_BETWEEN_DIGITS = r"(?:[\s.()/-]|%20){0,3}"
+
+
+def spellings(number: str, region: str | None) -> re.Pattern[str]:
+    """Matches an E.164 number as it is written in text: +31 6…, 0031 (0)6…, or at home 06-…"""
+    forms = [f"(?:00)?{_spaced(number[1:])}"]
+    with suppress(phonenumbers.NumberParseException):
+        parsed = phonenumbers.parse(number)
+        country, rest = str(parsed.country_code), phonenumbers.national_significant_number(parsed)
+        forms.append(f"(?:00)?{_spaced(f'{country}0{rest}')}")
+        # Abroad, the same digits are somebody else's number.
+        if region is None or phonenumbers.country_code_for_region(region) == parsed.country_code:
+            national = phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.NATIONAL)
+            forms.append(_spaced(re.sub(r"\D", "", national)))
+    return re.compile(rf"(?<![\d+])\+?(?:{'|'.join(forms)})(?!\d)")
+
+
+def _spaced(digits: str) -> str:
+    return _BETWEEN_DIGITS.join(digits)
