@@ -22,6 +22,12 @@ class Bar(NamedTuple):
     x: float
     width: float
 
+    @property
+    def subject(self) -> str:
+        """The path's last word: of `/repairs/404`, a reader would take the number for a status."""
+        words = [part for part in self.request.split("/") if part[:1].isalpha()]
+        return words[-1]
+
 
 class Column(NamedTuple):
     step: int

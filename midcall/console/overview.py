@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from midcall.console.page import deployment, render
 from midcall.record import totals
+from midcall.store.totals import NO_TOOL
 
 PERIODS = {"day": "24 hours", "week": "7 days", "month": "30 days"}
 _DAYS = {"week": 7, "month": 30}
@@ -20,4 +21,4 @@ def overview() -> ResponseReturnValue:
         summary = totals.last_days(deployment(), _DAYS[period])
     else:
         period, summary = "day", totals.last_hours(deployment(), 24)
-    return render("overview", summary=summary, period=period, periods=PERIODS)
+    return render("overview", no_tool=NO_TOOL, summary=summary, period=period, periods=PERIODS)

@@ -12,6 +12,8 @@ Period = Literal["hour", "day", "ever"]
 BUCKETS_MS = (5, 10, 25, 50, 100, 250, 500, 1000, 1500, 2000, 2500, 3000, 4000, 5000, 8000)
 # A model can name any tool, and totals must hold nothing that a stranger chose.
 NO_TOOL = "(no such tool)"
+# The cause that such an invocation is logged with.
+NO_TOOL_CAUSE = "there is no such tool"
 
 # A write's row is logged with its claim and amended with its reply: one that is running, or
 # a queued one that repeats an earlier request. After two minutes its process has died.
@@ -31,7 +33,7 @@ _OPENS_CALL = """call_id IS NOT NULL AND source <> 'ahead' AND NOT EXISTS (
 # By the quarter of an hour, since every zone's hours and days start on one.
 _COUNT = f"""
     SELECT CAST(at / 900 AS INTEGER) * 900,
-        iif(error = 'there is no such tool', '{NO_TOOL}', tool), status, source,
+        iif(error = '{NO_TOOL_CAUSE}', '{NO_TOOL}', tool), status, source,
         {" + ".join(f"(latency_ms > {bound})" for bound in BUCKETS_MS)},
         count(*), sum({_OPENS_CALL}), sum(latency_ms)
     FROM invocations NOT INDEXED WHERE {{}} GROUP BY 1, 2, 3, 4, 5

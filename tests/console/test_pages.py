@@ -132,3 +132,12 @@ def test_a_read_is_tried_as_any_customer_and_stays_out_of_the_log(deploy, clock)
         for tool in ("book_appointment", "verify_caller"):
             assert "Nothing to try" in ask(tool)
         assert listed(bench, "calls", "list", "--by-call") == []
+
+
+def test_a_tool_that_does_not_exist_is_counted_without_its_name_and_can_be_found(shop, sanne):
+    call(shop, "odd").ask("Tom Bakker")
+    shop.work()
+    overview = sanne.get("/overview").text
+    assert "bakker" not in overview.lower()
+    (link,) = re.findall(r'href="/console([^"]+)">\(no such tool\)', overview)
+    assert "id=odd" in sanne.get(link).text
