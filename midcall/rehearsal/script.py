@@ -1,5 +1,6 @@
 """A script: calls, their steps, and what each reply must be."""
 
+import os
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -10,7 +11,8 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from midcall.settings.hours import DAYS
-from midcall.settings.load import read_toml
+from midcall.settings.load import read_toml, variables_of
+from midcall.settings.model import language_code
 from midcall.settings.section import Section
 from midcall.speech import LANGUAGES
 from midcall.toolbox.call import EventType
@@ -80,14 +82,22 @@ def load_script(path: Path, language: str | None = None) -> Script:
     raw = read_toml(path)
     if language := language or raw.get("language"):
         raw["language"] = language
+    code = language_code(str(language or _folder_language()))
     try:
-        return Script.model_validate(_translated(raw, str(language or "en")))
+        return Script.model_validate(_translated(raw, code))
     except ValidationError as invalid:
         # A misspelt key is the cause of whatever else is missing.
         error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
         raise CannotRehearse(f"{path}: {_explain(error)}") from None
     except LookupError as error:
         raise CannotRehearse(f"{path}: {error}") from None
+
+
+def _folder_language() -> object:
+    """The settings cannot be loaded yet, since only stand-ins may supply their credentials."""
+    file = Path("midcall.toml")
+    saved = read_toml(file).get("language") if file.exists() else None
+    return variables_of(Path.cwd(), os.environ).get("MIDCALL_LANGUAGE") or saved or "en"
 
 
 def _translated(value: Any, language: str) -> Any:
@@ -99,7 +109,8 @@ def _translated(value: Any, language: str) -> Any:
     if not value or not value.keys() <= set(LANGUAGES):
         return {key: _translated(each, language) for key, each in value.items()}
     if language not in value:
-        raise LookupError(f"{value} has nothing for the language {language!r}.")
+        first = next(iter(value.values()))
+        raise LookupError(f"the table with {first!r} has nothing for the language {language!r}.")
     return value[language]
 
 

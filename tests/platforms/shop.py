@@ -9,8 +9,9 @@ from midcall.toolbox.call import Invocation, Line
 
 CALLER = "+31655501234"
 SECRETS = {name: platforms.load(name).new_secret() for name in platforms.NAMES}
-ENV = {f"MIDCALL_{name.upper()}_SECRET": secret.ours for name, secret in SECRETS.items()}
-WITH_EVENTS = [name for name in platforms.NAMES if name not in ("mcp", "openapi")]
+ENV = {platforms.load(name).secret_variable: secret.ours for name, secret in SECRETS.items()}
+ENDED = Event("call.ended", "any", "call-71", CALLER)
+WITH_EVENTS = [name for name in platforms.NAMES if platforms.load(name).event_payload(ENDED)]
 
 
 class Shop:

@@ -3,11 +3,25 @@
 import pytest
 
 from midcall import platforms
+from midcall.platforms.common.proofs import Signature
 from midcall.toolbox.call import Turn
-from tests.platforms.shop import CALLER, SECRETS, WITH_EVENTS, rows
+from tests.platforms.shop import CALLER, ENDED, SECRETS, WITH_EVENTS, rows
 
 every_platform = pytest.mark.parametrize("name", platforms.NAMES)
 TALK = [Turn("agent", "Good morning."), Turn("caller", "A table, please.")]
+
+
+def signs_events(name):
+    platform = platforms.load(name)
+    return isinstance(platform.proof_at(platform.door_of(ENDED)), Signature)
+
+
+SIGNING = list(filter(signs_events, WITH_EVENTS))
+
+
+def test_no_platform_has_dropped_out_of_the_event_tests():
+    signing = {"elevenlabs", "retell", "telnyx", "tools", "ultravox", "vapi", "voicedock"}
+    assert signing <= {*SIGNING} and "cartesia" in WITH_EVENTS
 
 
 @every_platform
@@ -115,7 +129,7 @@ def test_an_event_may_be_larger_than_a_tool_request(serve, name):
     assert "call.analysed" in [event["type"] for event in rows(agent.bench, "events")]
 
 
-@pytest.mark.parametrize("name", sorted({*WITH_EVENTS} - {"cartesia"}))  # It signs nothing.
+@pytest.mark.parametrize("name", SIGNING)
 def test_a_signed_request_cannot_be_changed_or_kept_for_later(serve, clock, name):
     agent = serve(name)
     request = agent.compose_event("call.ended")

@@ -27,9 +27,9 @@ def test_no_tool_is_asynchronous_and_no_secret_is_printed_unasked(serve, name):
     assert SECRETS[name].ours not in json.dumps(definitions)
     for table in walk(definitions):
         assert not table.get("async") and table.get("execution_mode") != "async"
-    # Retell and Telnyx sign with a key of their own, and OpenAPI has no place for one.
+    # A vendor that issues the secret needs no telling, and OpenAPI has no place for one.
     shown = SECRETS[name].ours in json.dumps(exported(bench, name, "--show-secret"))
-    assert shown == (name not in ("retell", "telnyx", "openapi"))
+    assert shown == (not platforms.load(name).issued_secret and name != "openapi")
 
 
 @pytest.mark.parametrize(

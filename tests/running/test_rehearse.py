@@ -143,3 +143,12 @@ def test_a_secret_is_never_sent_over_plain_http(rehearsed, monkeypatch):
     code, output = rehearsed(script(BOOK), "--url=http://voice.invalid")
 
     assert code == 1 and "must start with https://" in output
+
+
+@pytest.mark.parametrize(("deployments", "options"), [("nl", []), ("en", ["--language=nl-BE"])])
+def test_a_table_by_language_follows_the_language_of_the_call(rehearsed, deployments, options):
+    step = 'tool = "opening_hours"\nexpect = { en = "Monday", nl = "maandag" }'
+    toml = f'language = "{deployments}"'
+    code, output = rehearsed(f"[[call]]\n[[call.step]]\n{step}", *options, toml=toml)
+
+    assert code == 0 and "maandag" in output
