@@ -1,7 +1,7 @@
 """Values to words and words to values. One engine; each language is one table in `languages/`."""
 
 from midcall.speech.dictation import hear_code, hear_digits, hear_email, hear_number
-from midcall.speech.language import LANGUAGES, Language, load_language
+from midcall.speech.language import LANGUAGES, Language, flat_phrases, load_language
 from midcall.speech.phones import caller_id, hear_phone
 from midcall.speech.template import placeholders
 from midcall.speech.text import name_key
@@ -19,6 +19,7 @@ __all__ = [
     "Span",
     "caller_id",
     "contradicts",
+    "flat_phrases",
     "hear_code",
     "hear_digits",
     "hear_email",

@@ -19,7 +19,7 @@ from midcall.speech.text import Table, tokens
 Facts = Mapping[str, int]
 
 # Both bound the work on hostile text; no real phrase comes near either.
-_MAX_WORDS = 60
+_MAX_WORDS = 32
 _MAX_PARSES = 24
 
 _NUMBER = re.compile(r"\{(\w+):(\d+)-(\d+)(th)?\}")

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cache, cached_property
@@ -38,7 +38,7 @@ class Language:
     def __init__(self, code: str, table: Table) -> None:
         self.code = code
         self.table = table
-        self.phrases: Mapping[str, str] = MappingProxyType(dict(_flat(table.get("phrases", {}))))
+        self.phrases: Mapping[str, str] = MappingProxyType(flat_phrases(table.get("phrases", {})))
 
     def __repr__(self) -> str:
         return f"<Language {self.code}>"
@@ -137,11 +137,14 @@ def _merged(base: Table, overlay: Table, path: str = "") -> Table:
     return merged
 
 
-def _flat(table: Table, prefix: str = "") -> Iterator[tuple[str, str]]:
+def flat_phrases(table: Table, prefix: str = "") -> dict[str, str]:
+    """Nested tables of phrases by their dotted names. Raises ValueError for what is not text."""
+    flat: dict[str, str] = {}
     for key, value in table.items():
         if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
+            flat |= flat_phrases(value, f"{prefix}{key}.")
         elif isinstance(value, str):
-            yield prefix + key, value
+            flat[prefix + key] = value
         else:
             raise ValueError(f"phrases.{prefix}{key} must be text, not {value!r}")
+    return flat

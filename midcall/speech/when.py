@@ -1,6 +1,5 @@
 """Days and times from a caller's words: every reading, never a guess."""
 
-import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from midcall.speech.clock import DAY, Parts, names_time, times, within
@@ -8,16 +7,13 @@ from midcall.speech.days import days, fits_day, is_complete, names_day, names_pe
 from midcall.speech.grammar import Facts
 from midcall.speech.language import Language, resolve
 from midcall.speech.text import MAX_HEARD_CHARS
+from midcall.speech.timestamps import TIMESTAMP, from_timestamp
 from midcall.speech.voice import local
 
 _MAX_READINGS = 4
 # "In an hour" was said a moment ago, and the model may round it.
 _ROUNDING = timedelta(minutes=15)
 _ELAPSED = ("add_hours", "add_minutes", "add_seconds")
-_ISO = re.compile(
-    r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?",
-    re.ASCII | re.IGNORECASE,
-)
 
 
 def hear_when(text: str, now: datetime, language: str | Language) -> list[date | datetime]:
@@ -28,8 +24,8 @@ def hear_when(text: str, now: datetime, language: str | Language) -> list[date |
     """
     if len(text) > MAX_HEARD_CHARS:
         return []
-    if iso := _ISO.fullmatch(text.strip()):
-        return _from_iso(iso, now)
+    if stamp := TIMESTAMP.fullmatch(text.strip()):
+        return from_timestamp(stamp, now)
     language = resolve(language)
     parts = language.grammar.parts_of_day
     found = {when for facts in _read(text, language) for when in _readings(facts, now, parts)}
@@ -43,21 +39,13 @@ def contradicts(value: date | datetime, text: str, now: datetime, language: str 
         return False
     if isinstance(value, datetime):
         value = local(value, now)
-    if iso := _ISO.fullmatch(text.strip()):
-        return not any(_same(value, when, timedelta(seconds=59)) for when in _from_iso(iso, now))
+    if stamp := TIMESTAMP.fullmatch(text.strip()):
+        stamped = from_timestamp(stamp, now)
+        return not any(_same(value, when, timedelta(seconds=59)) for when in stamped)
     language = resolve(language)
     stated = _read(text, language)
     parts = language.grammar.parts_of_day
     return bool(stated) and not any(_fits(value, facts, now, parts) for facts in stated)
-
-
-def _from_iso(iso: re.Match[str], now: datetime) -> list[date | datetime]:
-    try:
-        if iso[1]:
-            return [local(datetime.fromisoformat(iso[0].upper()), now)]
-        return [date.fromisoformat(iso[0])]
-    except (ValueError, OverflowError):
-        return []
 
 
 def _read(text: str, language: Language) -> list[Facts]:
@@ -91,6 +79,8 @@ def _counted_from_now(facts: Facts, now: datetime) -> list[date | datetime] | No
 def _readings(facts: Facts, now: datetime, parts: Parts) -> list[date | datetime]:
     if (counted := _counted_from_now(facts, now)) is not None:
         return counted
+    if facts.keys() == {"soonest"}:
+        return [now.date()]  # Where a search starts. It contradicts no later day.
     meant = days(facts, now.date()) if names_day(facts) else []
     if not names_time(facts):
         return list(meant)

@@ -41,7 +41,7 @@ with Bench(box, env={"MIDCALL_DATABASE": sys.argv[1]}, clock=clock) as bench:
 
 def test_only_the_asked_day_is_offered_well_spread_and_named(business):
     assert business().call().ask("free_slots", when="2027-03-02").text == (
-        "I have a free time tomorrow at nine in the morning, "
+        "I have an opening tomorrow at nine in the morning, "
         "at twelve thirty or at four thirty in the afternoon."
     )
 
