@@ -3,7 +3,8 @@
 from typing import Annotated, Literal
 
 from midcall import AnyOf, Call, Customer, Day, Moment
-from midcall.business.agenda import Agenda, Appointment, Asker, spread
+from midcall.business.agenda import Agenda, Appointment, Asker, Booked, spread
+from midcall.business.labels import label
 from tools import box
 
 Service = Annotated[str, "What the appointment is for, if the caller said so."]
@@ -54,13 +55,15 @@ def book_appointment(
     To change the time of one that they already have, use move_appointment.
     """
     appointment = agenda.book(Asker(call, customer, name), when, service, staff)
-    return describe(call, "appointment.booked", appointment, name=name)
+    return describe(call, "appointment.booked", appointment, name=label(name))
 
 
 @book_appointment.check
 def was_booked(call: Call, agenda: Agenda, name: str) -> str | None:
     appointment = agenda.placed(call)
-    return describe(call, "appointment.booked", appointment, name=name) if appointment else None
+    if appointment is None:
+        return None
+    return describe(call, "appointment.booked", appointment, name=label(name))
 
 
 @box.read(filler="appointment.looking")
@@ -79,7 +82,7 @@ def move_appointment(
     call: Call,
     agenda: Agenda,
     customer: Customer | None,
-    when: Annotated[Moment, "When the appointment is now."],
+    when: Annotated[Booked, "When the appointment is now."],
     to: Annotated[Moment, "The new time."],
     name: BookedName = "",
     staff: Annotated[str, "Only if the caller wants to see somebody else: whom."] = "",
@@ -97,7 +100,7 @@ def was_moved(call: Call, agenda: Agenda) -> str | None:
 
 @box.confirmed_write(subject="slot:{when}")
 def cancel_appointment(
-    call: Call, agenda: Agenda, customer: Customer | None, when: Moment, name: BookedName = ""
+    call: Call, agenda: Agenda, customer: Customer | None, when: Booked, name: BookedName = ""
 ) -> str:
     """Cancel one of the caller's appointments. If they forgot its time, use list_appointments."""
     agenda.cancel(Asker(call, customer, name), when)
@@ -105,7 +108,7 @@ def cancel_appointment(
 
 
 @cancel_appointment.check
-def was_cancelled(call: Call, agenda: Agenda, when: Moment) -> str | None:
+def was_cancelled(call: Call, agenda: Agenda, when: Booked) -> str | None:
     return call.say("appointment.cancelled", when=when) if agenda.cancelled(call) else None
 
 

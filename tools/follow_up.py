@@ -11,8 +11,9 @@ from tools import box
 Name = Annotated[str, "The caller's name, if they gave it."]
 
 
-# The number is part of the key, so that a caller who corrects it is rung on the right one.
-@box.queued_write(key=["topic", "phone"], say="callback.accepted")
+# The number is part of the key, so that a caller who corrects it is rung on the right one. The
+# topic is the subject, so that going back to the first number is a correction too.
+@box.queued_write(key=["topic", "phone"], subject="callback:{topic}", say="callback.accepted")
 def request_callback(
     call: Call,
     inbox: Inbox,

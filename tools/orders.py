@@ -2,6 +2,7 @@
 
 from midcall import Call, Customer, Refused
 from midcall.business.codes import Code
+from midcall.business.labels import carrier_name
 from midcall.business.orders import Order, Orders, Parcel
 from midcall.business.postcodes import Postcode, postcode_key
 from midcall.business.proofs import Proofs
@@ -65,10 +66,9 @@ def _whereabouts(call: Call, what: str, parcel: Parcel) -> str:
         return call.say("parcel.delivered_on", what=what, day=parcel.delivered_on)
     if parcel.stage != "sent":
         return call.say(f"parcel.{parcel.stage}", what=what)
-    phrase = (
-        "parcel.sent" + ("_on" if parcel.shipped_on else "") + ("_by" if parcel.carrier else "")
-    )
-    sent = call.say(phrase, what=what, day=parcel.shipped_on, carrier=parcel.carrier)
+    carrier = carrier_name(parcel.carrier)
+    phrase = "parcel.sent" + ("_on" if parcel.shipped_on else "") + ("_by" if carrier else "")
+    sent = call.say(phrase, what=what, day=parcel.shipped_on, carrier=carrier)
     if parcel.arrives_on is None:
         return sent
     expected = "parcel.overdue" if parcel.arrives_on < call.now.date() else "parcel.expected"

@@ -4,11 +4,40 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from typing import Annotated, get_args
 
 from midcall.toolbox.call import Call, Customer, Provided
+from midcall.toolbox.spoken import Day, Hearing, Moment, Spoken, Unclear
 
 # More times than this are not remembered by ear.
 OFFERED = 3
+
+_DAY, _MOMENT = (get_args(each)[1] for each in (Day, Moment))
+
+
+def _hear_booked(text: str, hearing: Hearing, name: str) -> object:
+    try:
+        return _MOMENT.hear(text, hearing, name)
+    except Unclear as unclear:
+        if unclear.phrase != "when.no_time":
+            raise
+        return unclear.values["day"]
+
+
+def _restore_booked(stored: str) -> object:
+    return (_MOMENT if "T" in stored else _DAY).restore(stored)
+
+
+Booked = Annotated[
+    date,
+    Spoken(
+        "moment",
+        f"{_MOMENT.description} Only the date, if the caller gave no time.",
+        _hear_booked,
+        _restore_booked,
+    ),
+]
+"""When an appointment is. Callers often remember only its day."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +93,12 @@ class Agenda(Provided, ABC):
     ) -> Appointment: ...
 
     @abstractmethod
-    def move(self, asker: Asker, when: datetime, to: datetime, staff: str = "") -> Appointment:
+    def move(self, asker: Asker, when: date, to: datetime, staff: str = "") -> Appointment:
         """It stays with the same member of staff unless another is named."""
 
     @abstractmethod
-    def cancel(self, asker: Asker, when: datetime) -> None: ...
+    def cancel(self, asker: Asker, when: date) -> None:
+        """Here and in `move`, a day alone changes nothing: the asker is offered theirs on it."""
 
     @abstractmethod
     def placed(self, call: Call) -> Appointment | None:

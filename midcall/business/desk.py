@@ -21,9 +21,9 @@ class Filing:
 
 
 def write_key(call: Call) -> str:
-    """The key for a filing that the running write makes."""
+    """The key of the running write, by which its check finds what it made."""
     if call.write_key is None:
-        raise RuntimeError("only a write or a handler can file something")
+        raise RuntimeError("only a write, a handler or a check can change something")
     return call.write_key
 
 

@@ -29,6 +29,10 @@ class Item(NamedTuple):
 
 _SELECT = f"""SELECT {", ".join(Item._fields[:-1])},
     (SELECT who FROM actions WHERE target = 'inbox:' || inbox.id ORDER BY id DESC) FROM inbox"""
+_INSERT = """INSERT INTO inbox
+        (key, at, kind, platform, call_id, caller, phone, name, subject, body)
+    VALUES (:key, :at, :kind, :platform, :call_id, :caller, :phone, :name, :subject, :body)
+    ON CONFLICT (key) DO NOTHING"""
 
 
 class InboxItems:
@@ -51,22 +55,18 @@ class InboxItems:
     def count_open(self) -> int:
         return int(self._database.value("SELECT count(*) FROM inbox WHERE handled_at IS NULL"))
 
-    def add(self, call: Call, filing: Filing) -> bool:
+    def add(self, call: Call, filing: Filing, replaces: Item | None = None) -> bool:
         """Once for each key, however often its write is attempted. True that once."""
-        added = self._database.change(
-            """INSERT INTO inbox
-                (key, at, kind, platform, call_id, caller, phone, name, subject, body)
-            VALUES (:key, :at, :kind, :platform, :call_id, :caller, :phone, :name, :subject, :body)
-            ON CONFLICT (key) DO NOTHING""",
-            vars(filing)
-            | {
-                "at": self._now(),
-                "platform": call.platform,
-                "call_id": call.id,
-                "caller": call.caller,
-            },
-        )
-        return added == 1
+        now = self._now()
+        line = {"platform": call.platform, "call_id": call.id, "caller": call.caller}
+
+        def insert(db: sqlite3.Connection) -> bool:
+            added = db.execute(_INSERT, vars(filing) | line | {"at": now}).rowcount == 1
+            if added and replaces:
+                _handle(db, replaces.id, now, "the caller", "corrected the number")
+            return added
+
+        return self._database.commit(insert)
 
     def mark_filed(self, key: str, system: str) -> None:
         self._database.change("UPDATE inbox SET filed_in = ? WHERE key = ?", (system, key))
@@ -74,15 +74,7 @@ class InboxItems:
     def mark_handled(self, item_id: int, who: str, note: str = "") -> None:
         """Raises `NotAllowed` if there is no such item, or a colleague was first."""
         now = self._now()
-
-        def handle(db: sqlite3.Connection) -> bool:
-            sql = "UPDATE inbox SET handled_at = ? WHERE id = ? AND handled_at IS NULL"
-            changed = db.execute(sql, (now, item_id)).rowcount == 1
-            if changed:
-                record_action(db, now, who, "handled", f"inbox:{item_id}", note)
-            return changed
-
-        if not self._database.commit(handle):
+        if not self._database.commit(lambda db: _handle(db, item_id, now, who, note)):
             found = self._items("id = ?", item_id)
             raise NotAllowed(
                 f"Item {item_id} was already handled by {found[0].handled_by}."
@@ -92,3 +84,11 @@ class InboxItems:
 
     def _items(self, where: str, *parameters: object) -> list[Item]:
         return [Item(*row) for row in self._database.rows(f"{_SELECT} WHERE {where}", parameters)]
+
+
+def _handle(db: sqlite3.Connection, item_id: int, now: float, who: str, note: str) -> bool:
+    sql = "UPDATE inbox SET handled_at = ? WHERE id = ? AND handled_at IS NULL"
+    changed = db.execute(sql, (now, item_id)).rowcount == 1
+    if changed:
+        record_action(db, now, who, "handled", f"inbox:{item_id}", note)
+    return changed

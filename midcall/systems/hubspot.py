@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Unpack
 
 import phonenumbers
 
-from midcall.business.customers import Customers
+from midcall.business.customers import Customers, customer_target
 from midcall.business.desk import Desk, Filing
 from midcall.settings.hubspot import HubSpotSettings
 from midcall.systems.connector import Connector, Wiring
@@ -51,8 +51,7 @@ TICKETS = Kind("tickets", "content", 16)
 class HubSpot(Connector, Customers, Desk):
     def __init__(self, wiring: Wiring, settings: HubSpotSettings) -> None:
         self._settings = settings
-        self._country = wiring.settings.country
-        self._clock = wiring.clock
+        self._wiring = wiring
         self._system = System(
             SOURCE,
             f"{settings.url}/crm/objects/2026-09",
@@ -68,7 +67,7 @@ class HubSpot(Connector, Customers, Desk):
         # The index has no country codes, and may have kept a trunk zero.
         national = phonenumbers.national_significant_number(parsed)
         tests = [(name, zero + national) for name in _PHONES.values() for zero in ("", "0")]
-        region = self._country or phonenumbers.region_code_for_number(parsed)
+        region = self._wiring.settings.country or phonenumbers.region_code_for_number(parsed)
         return [
             self._customer(contact)
             for contact in self._contacts(tests)
@@ -129,14 +128,20 @@ class HubSpot(Connector, Customers, Desk):
             return None
         if filing.customer.source == SOURCE:
             return filing.customer.id
-        found = self.by_phone(filing.phone) if filing.phone else []
+        # A customer of another directory can name or forge any number, so it must be theirs alone.
+        directory = self._wiring.find(Customers)
+        if not (directory and filing.phone):
+            return None
+        holders = list(map(customer_target, directory.by_phone(filing.phone)))
+        found = self.by_phone(filing.phone) if holders == [customer_target(filing.customer)] else []
         return found[0].id if len(found) == 1 else None
 
     def _note(self, filing: Filing) -> Json:
         escaped = html.escape(f"{filing.subject}\n{filing.body}").replace("\n", "<br>")
         whole = re.sub(r"[&<][^;>]*$", "", escaped[:TEXT_CHARS])
+        now = datetime.fromtimestamp(self._wiring.clock.time(), UTC)
         return {
-            "hs_timestamp": f"{datetime.fromtimestamp(self._clock.time(), UTC):%FT%TZ}",
+            "hs_timestamp": f"{now:%FT%TZ}",
             NOTES.text_property: f"{whole}<br><br>{_marker(filing)}",
         }
 

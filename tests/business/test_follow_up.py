@@ -48,6 +48,21 @@ def test_a_corrected_number_is_not_dropped(bench):
     assert {item.phone for item in items(bench)} == {ANNA, BRAM}
 
 
+def test_only_a_verified_customers_last_number_stays_open(with_hubspot, hubspot):
+    anna = hubspot.add_contact(firstname="Anna", phone=ANNA, zip="1012 AB")
+    bench = with_hubspot()
+    call = bench.call(ANNA)
+    call.ask("verify_caller", postcode="1012 AB")
+    call.ask("request_callback", topic="Leak", note="After five")
+    for number in (BRAM, ANNA):
+        call.ask("request_callback", topic="leak", phone=number)
+    bench.work()
+    (item,) = [item for item in items(bench) if not item.handled_at]
+    assert (item.phone, item.name) == (ANNA, "Anna")
+    assert item.body == f"Replaces the request to ring {BRAM}.\nAfter five"
+    assert len(hubspot.associated(anna, "tickets")) == 3
+
+
 def test_the_inbox_has_a_ticket_while_the_desk_is_down(with_hubspot, hubspot, clock):
     bench = with_hubspot()
     hubspot.throttle(times=None)

@@ -39,10 +39,10 @@ def test_only_a_verified_callers_ticket_goes_on_the_contact(hubspot, with_hubspo
     assert len(hubspot.tickets) == 2
 
 
-def test_another_directorys_id_is_never_taken_for_a_contacts(hubspot, with_hubspot):
+def test_another_directorys_id_or_an_unproven_number_links_no_contact(hubspot, with_hubspot):
     other, anna = hubspot.add_contact(), hubspot.add_contact(phone=ANNA)
     file(with_hubspot(), "note", "Call", "", Customer(other, "Anna", "exact"), ANNA)
-    assert [len(hubspot.associated(each, "notes")) for each in (other, anna)] == [0, 1]
+    assert [len(hubspot.associated(each, "notes")) for each in (other, anna)] == [0, 0]
 
 
 @pytest.mark.parametrize(("fault", "state"), [("act_then_drop", "done"), ("reset", "unknown")])

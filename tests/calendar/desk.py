@@ -1,10 +1,10 @@
 """A business with a calendar, and its callers."""
 
 import json
-import time
-from uuid import uuid4
+from contextlib import contextmanager
+from unittest.mock import patch
 
-from midcall.toolbox.call import Invocation
+from midcall.engine.pool import Task
 
 EVA, OTHER = "+31612345678", "+31687654321"
 TEN, ELEVEN, TWO = "2027-03-04T10:00", "2027-03-04T11:00", "2027-03-04T14:00"
@@ -37,10 +37,19 @@ def cancel(call, when=TEN, **more):
     return call.ask("cancel_appointment", when=when, **more)
 
 
-def hurried(bench, call, tool, **arguments):
-    """Ask with a deadline short enough to wait for."""
-    invocation = Invocation(call.line, tool, arguments, uuid4().hex)
-    return bench.engine.answer([invocation], time.monotonic(), ceiling_s=0.6)[0]
+@contextmanager
+def deadline_passing_at(server, method):
+    """The wait for a write ends once the server has such a request, and not by the clock."""
+    wait, seen = Task.wait, len(server.requests)
+
+    def until_it_arrives(task, until):
+        if task.lane != "book_appointment":
+            return wait(task, until)
+        server.wait_for(lambda: any(each.method == method for each in server.requests[seen:]))
+        return wait(task, 0)
+
+    with patch.object(Task, "wait", until_it_arrives):
+        yield
 
 
 def booked(bench):

@@ -14,7 +14,7 @@ from tests.calendar.desk import (
     booked,
     cancel,
     clinic,
-    hurried,
+    deadline_passing_at,
     move,
 )
 
@@ -56,7 +56,7 @@ def test_full_days_are_skipped(bench, outside):
     for day in range(2, 10):
         outside.add(f"2027-03-{day:02}T08:00", 600)
     text = bench.call().ask("free_slots", when="tomorrow").text
-    assert text.startswith("Nothing is free tomorrow. The next chance is on Wednesday, the tenth")
+    assert text.startswith("Nothing is free tomorrow. The next opening is on Wednesday, the tenth")
 
 
 @pytest.mark.parametrize("fault", [500, 401, "html", "reset"])
@@ -78,10 +78,8 @@ def test_a_lost_calendar_does_not_look_like_deleted_appointments(bench, outside,
 def test_a_late_booking_is_unconfirmed_then_confirmed_and_made_once(bench, outside):
     call = bench.call(EVA)
     outside.server.fail("hang", method=outside.create)
-    assert (
-        hurried(bench, call, "book_appointment", when=TEN, name="Eva Smit").status == "unconfirmed"
-    )
-    outside.server.wait_for(lambda: outside.server.requests[-1].method == outside.create)
+    with deadline_passing_at(outside.server, outside.create):
+        assert book(call).status == "unconfirmed"
     assert "not available" in book(bench.call(OTHER), name="Jan Bos").text
     assert "not confirmed yet" in book(bench.call(EVA)).text
     assert "not confirmed yet" in bench.call(EVA).ask("list_appointments", name="Eva Smit").text

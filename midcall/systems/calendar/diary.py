@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from midcall.business.agenda import OFFERED, Agenda, Appointment, Asker
+from midcall.business.desk import write_key
 from midcall.speech import AnyOf, name_key
 from midcall.store.appointments import Appointments, Booking, Denial
 from midcall.systems.calendar.host import Host
@@ -67,7 +68,7 @@ class Diary(Connector, Agenda):
                 raise self._has_it(call, own)
         return self._place(call, wish, when, Owner(name, call.caller, asker.customer_id))
 
-    def move(self, asker: Asker, when: datetime, to: datetime, staff: str = "") -> Appointment:
+    def move(self, asker: Asker, when: date, to: datetime, staff: str = "") -> Appointment:
         call = asker.call
         if done := self._done_before(call):
             return done
@@ -77,8 +78,8 @@ class Diary(Connector, Agenda):
             raise self._has_it(call, old)
         return self._place(call, wish, to, Owner(old.name, old.caller, old.customer_id))
 
-    def cancel(self, asker: Asker, when: datetime) -> None:
-        self.withdraw(self._owners.one(asker, when), _key(asker.call))
+    def cancel(self, asker: Asker, when: date) -> None:
+        self.withdraw(self._owners.one(asker, when), write_key(asker.call))
 
     def withdraw(self, booking: Booking, key: str, who: str | None = None) -> None:
         """Cancel a booking, for the write with this key or for a person."""
@@ -88,13 +89,13 @@ class Diary(Connector, Agenda):
         self.rows.cancel(booking, who)
 
     def placed(self, call: Call) -> Appointment | None:
-        booking = self.rows.made_by(_key(call))
+        booking = self.rows.made_by(write_key(call))
         if booking is None or (booking.state == "held" and not self._mirror.settle(booking)):
             return None
         return self._shown(replace(booking, state="booked"))
 
     def cancelled(self, call: Call) -> bool:
-        booking = self.rows.changed_by(_key(call))
+        booking = self.rows.changed_by(write_key(call))
         if booking is None or (booking.state == "booked" and self._mirror.locate(booking)):
             return False
         self.rows.cancel(booking)
@@ -136,7 +137,7 @@ class Diary(Connector, Agenda):
                 raise Unavailable(_CHANGING)
 
     def _option(self, call: Call, wish: Wish, start: float, resource: str, owner: Owner) -> Booking:
-        key, old = _key(call), wish.moving
+        key, old = write_key(call), wish.moving
         event_id = self._mirror.event_id(key, resource, old)
         return Booking(
             key=key,
@@ -177,7 +178,7 @@ class Diary(Connector, Agenda):
 
     def _done_before(self, call: Call) -> Appointment | None:
         """A person may retry a write that did happen."""
-        booking = self.rows.made_by(_key(call))
+        booking = self.rows.made_by(write_key(call))
         return self._shown(booking) if booking and booking.state != "held" else None
 
     def _check_horizon(self, call: Call, day: date) -> None:
@@ -195,9 +196,3 @@ class Diary(Connector, Agenda):
 
     def _local(self, instant: float) -> datetime:
         return datetime.fromtimestamp(instant, self._settings.timezone)
-
-
-def _key(call: Call) -> str:
-    if call.write_key is None:
-        raise RuntimeError("Only a write, or its check, can change appointments.")
-    return call.write_key

@@ -1,10 +1,11 @@
 """Whose an appointment is: this call's, the verified customer's, or a caller ID's with its name."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 from midcall.business.agenda import Asker
 from midcall.business.proofs import Proofs
+from midcall.speech import AnyOf
 from midcall.store.appointments import Appointments, Booking
 from midcall.systems.calendar.mirror import Mirror
 from midcall.systems.calendar.names import is_part, same_name, words
@@ -36,12 +37,13 @@ class Owners:
             return current
         raise _not_found(asker)
 
-    def one(self, asker: Asker, when: datetime) -> Booking:
+    def one(self, asker: Asker, when: date) -> Booking:
         """The one at that time which the asker means, ready to be changed."""
         found = _called(asker.name, _at(when, self._current(asker, self._linked(asker)[0])))
-        found = found or _called(asker.name, _at(when, self.all(asker)))
         if not found:
-            raise _not_found(asker)
+            own = self.all(asker)
+            if not (found := _called(asker.name, _at(when, own))):
+                raise _that_day(asker, when, _called(asker.name, own))
         if not all(same_name(found[0].name, other.name) for other in found):
             raise Refused(asker.call.say("agenda.which_name"))
         if found[0].state == "held":
@@ -60,10 +62,11 @@ class Owners:
         """Those that are the asker's for certain, and those that only share their caller ID."""
         call, customer_id = asker.call, asker.customer_id
         rows = self._rows.linked(call.platform, call.id, call.caller, customer_id)
+        # Some platforms do not sign the call id, so it counts only with its caller ID.
         own = [
             row
             for row in rows
-            if (row.platform, row.call_id) == (call.platform, call.id)
+            if (row.platform, row.call_id, row.caller) == (call.platform, call.id, call.caller)
             or (customer_id and row.customer_id == customer_id)
         ]
         return own, [row for row in rows if row not in own]
@@ -85,8 +88,17 @@ class Owners:
         return sorted((row for row in own + unproven if row.id in ids), key=lambda r: r.starts_at)
 
 
-def _at(when: datetime, rows: list[Booking]) -> list[Booking]:
-    return [row for row in rows if row.starts_at == when.timestamp()]
+def _at(when: date, rows: list[Booking]) -> list[Booking]:
+    return [row for row in rows if isinstance(when, datetime) and row.starts_at == when.timestamp()]
+
+
+def _that_day(asker: Asker, when: date, own: list[Booking]) -> Refused:
+    """For a day alone or a misremembered time: ask about the asker's own on that day."""
+    call, day = asker.call, when.date() if isinstance(when, datetime) else when
+    starts = {datetime.fromtimestamp(row.starts_at, call.now.tzinfo) for row in own}
+    if options := sorted(start for start in starts if start.date() == day):
+        return Refused(call.say("when.which", options=AnyOf(options)))
+    return _not_found(asker)
 
 
 def _called(name: str, rows: list[Booking]) -> list[Booking]:
