@@ -5,6 +5,7 @@ def test_it_says_when_we_open():
         assert "nine" in bench.call().ask("opening_hours").text
 """
 
+import atexit
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -103,6 +104,7 @@ class Bench:
         self.deployment.store.database.flush()
 
     def close(self) -> None:
+        atexit.unregister(self.deployment.close)
         self.deployment.close(timeout_s=0.2)
         self._folder.cleanup()
 

@@ -15,7 +15,7 @@ from midcall.toolbox.run import Run
 from midcall.toolbox.tool import Tool
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Asked:
     invocation: Invocation
     call: Call
@@ -37,6 +37,14 @@ class Asked:
     @property
     def remaining_s(self) -> float:
         return self.deadline - time.monotonic()
+
+    @property
+    def lacks_customer(self) -> bool:
+        return self.tool.customer is not None and self.customer is None
+
+    def wait_s(self, most_s: float) -> float:
+        """How long to wait for a commit. One behind a slow write still fits the reply's slack."""
+        return min(max(self.remaining_s, 0.025), most_s)
 
     def say(self, status: Status, phrase: str, /, **values: object) -> Reply:
         return Reply(one_line(self.call.say(phrase, **values)), status)

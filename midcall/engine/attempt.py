@@ -38,7 +38,11 @@ class Attempt:
     def perform(self) -> None:
         (tool, call, values, supplies), run = self._job, self._run
         try:
-            outcome = Outcome("done", confirmation(within(run, lambda: tool.run(values, supplies))))
+            result = within(run, lambda: tool.run(values, supplies))
+            # False or a record may well mean "no", which a caller must not hear as "done".
+            if result is False or (run.live and not isinstance(result, str | bool | None)):
+                raise TypeError("a write returns a sentence or None, and raises Refused to say no")
+            outcome = Outcome("done", confirmation(result))
         except BaseException as error:
             outcome = self._judge(error)
         self.outcome = outcome
@@ -57,7 +61,8 @@ class Attempt:
             if _is_rejection(error) or self._write.kind == "confirmed":
                 return Outcome("failed", error=cause(error))
             return again(self._write, cause(error), getattr(error, "retry_after_s", 0))
-        doubt_s = IN_FLIGHT_S if run.in_flight else VISIBLE_S
+        # A tool that sent nothing through us may have used a client that we know nothing of.
+        doubt_s = VISIBLE_S if run.changed and not run.in_flight else IN_FLIGHT_S
         return Outcome("unknown", error=cause(error), wait_s=doubt_s)
 
 

@@ -1,5 +1,6 @@
 """One deployment in one process: its settings, database, connectors and tools."""
 
+import math
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -47,6 +48,7 @@ class Deployment:
         """What the worker can run: writes, handlers, and midcall's own work."""
         self.unserved: dict[str, str] = {}
         """Tools that are not offered, each with what it lacks."""
+        self._last_limit = 0.0
         self._provided: dict[type, object] = {}
         self.include(box)
 
@@ -79,6 +81,7 @@ class Deployment:
         return {**self._provided, Call: call, Customer: customer}
 
     def new_run(self, started: float, deadline: float, grace_s: float, *, live: bool) -> Run:
+        self._last_limit = max(self._last_limit, deadline + grace_s)
         return Run(self._outside, started, deadline, deadline + grace_s, live)
 
     def errand(
@@ -93,9 +96,9 @@ class Deployment:
         self.pool.drain(timeout_s)
         self._client.rest()
 
-    def close(self, timeout_s: float = 0) -> None:
-        """Let running writes finish, and put everything on disk."""
-        self.rest(timeout_s)
+    def close(self, timeout_s: float = math.inf) -> None:
+        """Let running work finish within its own time limit, and put everything on disk."""
+        self.rest(min(timeout_s, max(self._last_limit - time.monotonic(), 0) + 1))
         self._client.close()
         self.store.database.close()
 
@@ -117,5 +120,10 @@ class Deployment:
                 used = placeholders(voice.template(sentence)) if isinstance(sentence, str) else ()
             except (LookupError, ValueError) as error:
                 raise DeclarationError(f"Tool {tool.name}: {error}.") from None
-            if unknown := set(used) - tool.arguments.by_name.keys():
-                raise DeclarationError(f"Tool {tool.name}: it has no argument {min(unknown)!r}.")
+            for name in used:
+                if (argument := tool.arguments.by_name.get(name)) is None:
+                    raise DeclarationError(f"Tool {tool.name}: it has no argument {name!r}.")
+                if argument.default is None and not argument.or_caller:
+                    raise DeclarationError(
+                        f"Tool {tool.name}: it says {name!r}, which can be None."
+                    )

@@ -57,13 +57,11 @@ class Engine:
         arrived = time.monotonic() if arrived is None else arrived
         request = f"{os.getpid()}:{arrived}"
         all_asked = [self._ask(invocation, arrived, ceiling_s) for invocation in invocations]
-        pending = [self._start(asked, request) for asked in all_asked]
-        replies = [
-            _guarded(asked, finish) for asked, finish in zip(all_asked, pending, strict=True)
-        ]
-        for asked, reply in zip(all_asked, replies, strict=True):
-            self._log(asked, reply)
-        return replies
+        pending = {asked: self._start(asked, request) for asked in all_asked}
+        replies = {asked: _guarded(asked, pending[asked]) for asked in _in_order(all_asked)}
+        for asked in all_asked:
+            self._log(asked, replies[asked])
+        return [replies[asked] for asked in all_asked]
 
     def preview(self, invocation: Invocation, customer: Customer | None = None) -> Reply:
         """Run a read for an operator, as any customer, and leave it out of the log."""
@@ -97,14 +95,14 @@ class Engine:
             if refusal := self._understand(asked):
                 return lambda: refusal
             # A read that needs a customer may follow its verification in the same request.
-            if asked.tool.kind is Kind.READ and (not asked.tool.customer or self._identify(asked)):
+            if self._identify(asked) and asked.tool.kind is Kind.READ:
                 return self._reads.start(asked)
         except Exception as error:
             return partial(_failure, asked, error)
         return partial(self._in_turn, asked, request)
 
     def _in_turn(self, asked: Asked, request: str) -> Reply:
-        if asked.tool.customer and not self._identify(asked) and (refusal := _unverified(asked)):
+        if not self._identify(asked) and (refusal := _unverified(asked)):
             return refusal
         if asked.tool.kind is Kind.READ:
             return self._reads.start(asked)()
@@ -118,9 +116,8 @@ class Engine:
             return asked.fail(Status.BUSY, "failure.busy", "it waited too long for a thread")
         call, sent, settings = asked.call, asked.invocation.arguments, self.deployment.settings
         try:
-            if asked.invocation.unreadable:
-                for argument in asked.tool.arguments.by_name.values():
-                    raise Invalid(argument, "the arguments are not a JSON object")
+            if asked.invocation.unreadable and (wanted := [*asked.tool.arguments.by_name.values()]):
+                raise Invalid(wanted[0], "the arguments are not a JSON object")
             hearing = Hearing(call.now, call.voice.language, settings, sent, call.caller)
             asked.values, asked.understood = asked.tool.arguments.hear(hearing), True
         except Invalid as invalid:
@@ -133,8 +130,10 @@ class Engine:
         return None
 
     def _identify(self, asked: Asked) -> bool:
-        asked.customer = self._store.calls.verified(asked.call)
-        return asked.customer is not None
+        """False if the tool takes a customer and the call has none, so far."""
+        if asked.tool.customer:
+            asked.customer = self._store.calls.verified(asked.call)
+        return not asked.lacks_customer
 
     def _log(self, asked: Asked, reply: Reply) -> None:
         try:
@@ -162,6 +161,13 @@ class Engine:
             for name, job in self.deployment.jobs.items()
             if job.event == event.type
         ]
+
+
+def _in_order(all_asked: list[Asked]) -> list[Asked]:
+    """The reads are running already, so writes go first, unless a read may yet verify for one."""
+    if len(all_asked) == 1 or any(asked.lacks_customer for asked in all_asked):
+        return all_asked
+    return sorted(all_asked, key=lambda asked: asked.tool.kind is Kind.READ)
 
 
 def _unverified(asked: Asked) -> Reply | None:

@@ -90,13 +90,14 @@ class Reads:
 
     def _collect(self, asked: Asked, question: Question) -> Reply:
         with suppress(sqlite3.Error, NotStored, MaybeStored):
-            while asked.remaining_s > 0 and (waiting := self._answers.find(question)):
+            while waiting := self._answers.find(question):
                 if self._answers.outdated(question.call_id, waiting.started_at):
                     break
-                if not waiting.ready:
-                    time.sleep(POLL_S)
-                elif reply := self._answers.take(question, min(0.25, asked.remaining_s)):
+                if waiting.ready and (reply := self._answers.take(question, asked.wait_s(0.25))):
                     return reply
+                if asked.remaining_s <= 0:
+                    break
+                time.sleep(POLL_S)
         return self.afresh(asked, question)()
 
     def _land(self, question: Question | None, reading: Reading) -> None:

@@ -70,7 +70,7 @@ class Settler:
         later_s = min(max(waited_s, SOONEST_S), LATEST_S)
         try:
             found = self._deployment.errand(partial(checker.run, job.values, job.supplies))
-        except Exception as fault:
+        except BaseException as fault:
             report(checker.name, fault)
             return later_s
         if found:

@@ -5,7 +5,6 @@ import signal
 import threading
 from uuid import uuid4
 
-from midcall.engine.attempt import LEASE_MARGIN_S, WRITE_S
 from midcall.engine.deployment import Deployment
 from midcall.engine.redis_queue import RedisQueue
 from midcall.engine.relay import Relay
@@ -28,4 +27,4 @@ def work(deployment: Deployment) -> None:
     relay.run(stop)
     if queue:
         queue.stop()
-    deployment.close(WRITE_S + LEASE_MARGIN_S)
+    deployment.close()

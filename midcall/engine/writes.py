@@ -24,8 +24,6 @@ from midcall.toolbox.tool import Kind
 POLL_S = 0.01
 # A database that stays locked for longer than this is not worth a caller's silence.
 LOCKED_S = 3.0
-# A queued write behind a slow one in the same request is still stored, within the reply's slack.
-LEAST_WAIT_S = 0.025
 
 
 class Writes:
@@ -38,6 +36,7 @@ class Writes:
         if asked.call.id is None:
             # Without an id, strangers' requests would count as repeats of each other.
             return asked.fail(Status.DECLINED, "write.declined", "the platform sent no call id")
+        asked.tool.arguments.check_storable(asked.values, self._deployment.settings.timezone)
         try:
             return self._decide(asked, asked.call.id, request)
         except NotStored as error:
@@ -78,7 +77,7 @@ class Writes:
         confirmed = str(asked.invocation.arguments.get("confirmed")).lower() in ("true", "yes")
         agreement = ReadBack(confirmed, request) if asked.tool.read_back else None
         entry = asked.entry(reply)
-        wait_s = min(max(asked.remaining_s, LEAST_WAIT_S), LOCKED_S)
+        wait_s = asked.wait_s(LOCKED_S)
         claim = self._ledger.claim(self._draft(asked, call_id), entry, agreement, wait_s)
         if claim.log_id:
             asked.log_id, asked.logged = claim.log_id, reply

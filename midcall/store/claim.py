@@ -16,7 +16,7 @@ class Verdict(Enum):
     REPEAT = auto()  # The same request: answer from its write.
     CORRECTION = auto()  # The same intent with other details, which come too late.
     BLOCKED = auto()  # An earlier write must settle first.
-    UNHEARD = auto()  # An earlier write succeeded after the caller heard "not confirmed".
+    UNHEARD = auto()  # An earlier write succeeded, and the caller has not heard so.
     CONFLICT = auto()  # This invocation id was used for something else.
     READ_BACK = auto()
     TOO_MANY = auto()
@@ -42,7 +42,7 @@ def claim(db: sqlite3.Connection, new: Write, entry: Entry, read_back: ReadBack 
         if read_back and not _agreed(db, new, entry, read_back):
             return Claim(Verdict.READ_BACK, new)
         write = _insert(db, new, history)
-    if verdict in (Verdict.NEW, Verdict.REPEAT, Verdict.CORRECTION):
+    if verdict in (Verdict.NEW, Verdict.REPEAT, Verdict.CORRECTION, Verdict.UNHEARD):
         return Claim(verdict, write, log.link(db, entry, write.id, new.details))
     return Claim(verdict, write)
 
@@ -61,11 +61,9 @@ def _redelivered(
     write = next((write for write in history if seen and write.id == seen["write_id"]), None)
     if write is None:
         return None
-    return (
-        _same_intent(new, write)
-        if seen["details"] == new.details
-        else Claim(Verdict.CONFLICT, write)
-    )
+    if seen["details"] != new.details:
+        return Claim(Verdict.CONFLICT, write)
+    return _same_intent(new, write) if write.intent == new.intent else Claim(Verdict.UNHEARD, write)
 
 
 def _compare(new: Write, history: list[Write]) -> Claim:
@@ -83,7 +81,7 @@ def _compare(new: Write, history: list[Write]) -> Claim:
                 continue
             if not write.settled:
                 return Claim(Verdict.BLOCKED, write)
-            if write.tool == new.tool and write.told == "unconfirmed":
+            if write.tool == new.tool and write.told != "outcome":
                 return Claim(Verdict.UNHEARD, write)
     return Claim(Verdict.TOO_MANY if len(history) >= limits.WRITES_PER_CALL else Verdict.NEW, new)
 

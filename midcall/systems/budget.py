@@ -37,7 +37,7 @@ class Budget:
         self._returned = threading.Condition()
         self._idle: list[Permit] = []
         self._sweep: threading.Timer | None = None
-        self._unrecorded = threading.Lock()
+        self._may_go_unrecorded = True
 
     def take(self, live: bool, until: float) -> Permit:
         most = ceiling(self._limit, live)
@@ -60,7 +60,7 @@ class Budget:
         if error:
             self._budgets.spend(self._system, permit.row_id)
         elif permit.row_id is None:
-            self._unrecorded.release()
+            self._may_go_unrecorded = True
         elif time.monotonic() >= permit.expires:
             self._budgets.release(permit.row_id)
         else:
@@ -83,6 +83,8 @@ class Budget:
             row_id = self._budgets.reserve(self._system, most, wait_s=0.25)
         except (NotStored, MaybeStored):
             # Reads go on without the database: one at a time, and only until the first error.
-            spare = used < most // 2 and self._unrecorded.acquire(blocking=False)
-            return Permit(None, 0) if spare else None
+            with self._returned:
+                spare, self._may_go_unrecorded = self._may_go_unrecorded, False
+            return Permit(None, 0) if spare and used < most // 2 else None
+        self._may_go_unrecorded = True
         return None if row_id is None else Permit(row_id, time.monotonic() + term_s)

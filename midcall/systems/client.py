@@ -1,6 +1,5 @@
 """Every outside request: through the guard, onto the wire, into the trace."""
 
-import threading
 import time
 from urllib.parse import urlsplit
 
@@ -83,7 +82,6 @@ class Client:
     def __init__(self, budgets: Budgets, clock: Clock) -> None:
         self._budgets = budgets
         self._clock = clock
-        self._lock = threading.Lock()
         self._guards: dict[System, Guard] = {}
 
     def send(self, run: Run, request: Request) -> Response:
@@ -111,8 +109,7 @@ class Client:
 
     def _guard(self, system: System) -> Guard:
         if system not in self._guards:
-            with self._lock:
-                self._guards.setdefault(system, Guard(system, self._budgets, self._clock))
+            self._guards.setdefault(system, Guard(system, self._budgets, self._clock))
         return self._guards[system]
 
 

@@ -6,8 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Annotated, Any, get_args, get_origin
 
-from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError, with_config
-from pydantic_core import to_json
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PydanticUserError,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
+from pydantic_core import to_json, to_jsonable_python
 from typing_extensions import TypedDict
 
 from midcall import limits
@@ -58,6 +65,7 @@ class Arguments:
         self.sensitive = {name for name, each in self.by_name.items() if each.sensitive}
         self._defaults = {n: a.default for n, a in self.by_name.items() if not a.required}
         self._adapter = _adapter({parameter.name: parameter.annotation for parameter in parameters})
+        self._has_validators = "function-" in str(self._adapter.core_schema)
 
     def schema(self) -> Schema:
         properties: Schema = {}
@@ -82,11 +90,19 @@ class Arguments:
 
     def restore(self, stored: Mapping[str, Any], zone: tzinfo) -> dict[str, Any]:
         """The values of a stored write, which were understood when it was asked for."""
-        values = self._validate({k: v for k, v in stored.items() if v is not None}, None)
+        # A default was never validated, and need not be valid.
+        usual = to_jsonable_python(self._defaults)
+        given = {k: v for k, v in stored.items() if v is not None and v != usual.get(k)}
+        values = self._validate(given, None)
         return {
             name: value.astimezone(zone) if isinstance(value, datetime) and value.tzinfo else value
             for name, value in values.items()
         }
+
+    def check_storable(self, values: Mapping[str, Any], zone: tzinfo) -> None:
+        """Stored values are validated again, so a validator that converts would do so twice."""
+        if self._has_validators and self.restore(to_jsonable_python(values), zone) != values:
+            raise TypeError("a validator changes the stored arguments; convert inside the tool")
 
     def masked(self, values: Mapping[str, Any]) -> str:
         """JSON for the record."""
@@ -155,6 +171,8 @@ def _describe(parameter: inspect.Parameter) -> Argument:
     except (PydanticUserError, ValueError) as error:
         cause = error if isinstance(error, ValueError) else "pydantic does not know it"
         raise ValueError(f"the type of {name!r} cannot be given to platforms: {cause}") from None
+    if "writeOnly" in str(whole):
+        raise ValueError(f"{name!r} would be stored as asterisks; use Annotated[str, Sensitive]")
     marks = list(_marks(parameter.annotation))
     spoken = next((mark for mark in marks if isinstance(mark, Spoken)), None)
     notes = [schema.get("description"), *(mark for mark in marks if isinstance(mark, str))]
@@ -169,6 +187,11 @@ def _marks(annotation: Any) -> Iterator[object]:
     if get_origin(annotation) is Annotated:
         yield from annotation.__metadata__
         yield from _marks(annotation.__origin__)
+    elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        # One sensitive field keeps the whole model out of the record.
+        for field in annotation.model_fields.values():
+            if Sensitive in [*field.metadata, *_marks(field.annotation)]:
+                yield Sensitive
     else:
         for inner in get_args(annotation):
             yield from _marks(inner)

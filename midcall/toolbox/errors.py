@@ -5,6 +5,8 @@ class Refused(Exception):
     """A business no, in a sentence for the caller. Promises that nothing changed."""
 
     def __init__(self, sentence: str) -> None:
+        if not isinstance(sentence, str) or not sentence.strip():
+            raise TypeError("Refused takes the sentence that the caller is to hear")
         super().__init__(sentence)
         self.sentence = sentence
 

@@ -93,10 +93,10 @@ class System:
         parts = urlsplit(self.url)
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise DeclarationError(f"System {self.name}: url must start with https:// or http://.")
-        if self.concurrency < 1 or (self.errors_per_hour is not None and self.errors_per_hour < 2):
-            raise DeclarationError(
-                f"System {self.name}: concurrency must be at least 1, errors_per_hour at least 2."
-            )
+        for option, least in (("concurrency", 1), ("errors_per_hour", 2)):
+            value = getattr(self, option)
+            if value is not None and not (isinstance(value, int) and value >= least):
+                raise DeclarationError(f"System {self.name}: {option} is an int, at least {least}.")
 
     def get(self, path: str = "", **options: Unpack[Options]) -> Response:
         return self.request("GET", path, **options)

@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
-from string import Formatter
 from types import NoneType, UnionType
-from typing import Any, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from pydantic.fields import Field, FieldInfo
 
 from midcall import limits
 from midcall.toolbox.arguments import Arguments
@@ -117,7 +118,8 @@ class Tool:
         if not 0 < self.deadline_s <= limits.DEADLINE_S:
             raise ValueError(f"deadline_s must be above 0 and at most {limits.DEADLINE_S:g}")
         templates = [*self.subjects, self.path or ""]
-        used = [name for text in templates for _, name, _, _ in Formatter().parse(text) if name]
+        # A format after the name is left on it, so that it is reported too.
+        used = [name for text in templates for name in re.findall(r"\{([^}]*)\}", text)]
         if unknown := {*used, *(self.key or ())} - names.keys():
             raise ValueError(f"{min(unknown)!r} is not one of its arguments: {', '.join(names)}")
         if self.path is not None and not self.path.startswith("/"):
@@ -144,8 +146,19 @@ def _read_signature(function: Function) -> Signature:
         if need := _need(hint):
             signature.needs[name] = need
         else:
-            signature.parameters.append(parameter.replace(annotation=hint))
+            signature.parameters.append(_without_field(parameter.replace(annotation=hint)))
     return signature
+
+
+def _without_field(parameter: inspect.Parameter) -> inspect.Parameter:
+    """`x: int = Field(3, le=5)` as `x: Annotated[int, Field(le=5)] = 3`."""
+    if not isinstance(field := parameter.default, FieldInfo):
+        return parameter
+    default = (
+        parameter.empty if field.is_required() else field.get_default(call_default_factory=True)
+    )
+    marks = (parameter.annotation, Field(description=field.description), *field.metadata)
+    return parameter.replace(annotation=Annotated[marks], default=default)
 
 
 def _need(hint: Any) -> Need | None:

@@ -1,5 +1,6 @@
 """One address of one platform: admit, read, verify, parse, and hand over to its dialect."""
 
+import logging
 from collections.abc import Mapping
 from functools import cache, partial
 from http import HTTPStatus
@@ -18,6 +19,8 @@ from midcall.web.arrival import arrival
 from midcall.web.body import Body, Environ
 from midcall.web.rejections import Rejections
 from midcall.web.visit import Visit
+
+log = logging.getLogger(__name__)
 
 # The body, status line and headers, as both Flask and WSGI take them.
 Answer = tuple[bytes, str, list[tuple[str, str]]]
@@ -59,6 +62,8 @@ class Endpoint:
         self, environ: Environ, tool: str, path_values: Mapping[str, str]
     ) -> tuple[Response, str]:
         """The response, and the status of each reply in it."""
+        if not environ["wsgi.multithread"] and "gunicorn.socket" in environ:
+            _warn_of_one_thread()
         arrived = arrival(environ.get("gunicorn.socket"))
         header = partial(_header, environ)
         is_signed = self._proof.admit(header, self._keys, self._now())
@@ -81,6 +86,11 @@ class Endpoint:
         if not isinstance(self._platform, Flat) or (tool and tool.kind is not Kind.READ):
             raise Rejected(405, "only a read answers GET")
         return as_text(self._platform.ask(request, host))
+
+
+@cache
+def _warn_of_one_thread() -> None:
+    log.warning("gunicorn has one thread, so callers wait in line. Use `midcall init`'s settings.")
 
 
 def _header(environ: Environ, name: str) -> str:

@@ -4,7 +4,7 @@ from enum import Enum
 from typing import Annotated, Literal
 
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, SecretStr
 
 from midcall import Call, Day, Digits, Email, Moment, OrCaller, Phone, Sensitive, limits
 from midcall.toolbox.errors import DeclarationError
@@ -147,6 +147,48 @@ def test_a_stored_write_gets_the_types_it_was_declared_with(box, open_desk, got)
     assert (got["phone"].number, got["phone"].extension) == ("+442079460123", "17")
 
 
+def test_defaults_and_fields_work_as_people_write_them(box, open_desk, got):
+    @box.queued_write()
+    def keep(
+        topic: str = Field(description="What about."),
+        stars: int = Field(3, le=5),
+        urgency: Literal["low", "high"] = "",
+    ) -> None:
+        """Keep."""
+        got.update(locals())
+
+    desk = open_desk()
+    assert keep.schema()["properties"]["topic"]["description"] == "What about."
+    sent = [{}, {"topic": "rent", "stars": 9}, {"topic": "rent"}]
+    assert [desk.ask("keep", **each).status for each in sent] == ["question", "question", "queued"]
+    desk.work()
+    assert (got["stars"], got["urgency"]) == (3, "")
+
+
+def test_a_validator_that_would_convert_twice_stores_nothing(box, open_desk):
+    @box.queued_write()
+    def pay(cents: Annotated[int, AfterValidator(lambda euros: euros * 100)]) -> None:
+        """Pay."""
+
+    desk = open_desk()
+    assert desk.ask("pay", cents=12).status == "error"
+    assert "convert inside the tool" in desk.log()[0]["error"]
+    assert not desk.writes()
+
+
+def test_a_sensitive_field_masks_its_whole_model(box, open_desk):
+    class Card(BaseModel):
+        number: Annotated[str, Sensitive]
+
+    @box.queued_write()
+    def pay(cards: list[Card]) -> None:
+        """Pay."""
+
+    desk = open_desk()
+    desk.ask("pay", cards=[{"number": "4111"}])
+    assert desk.writes()[0].arguments == desk.log()[0]["heard"] == '{"cards":"•••"}'
+
+
 def test_a_withheld_caller_is_asked_for_a_number(box, open_desk):
     @box.queued_write()
     def ring(phone: Annotated[Phone | None, OrCaller] = None) -> None:
@@ -224,12 +266,16 @@ def test_the_schema_is_the_subset_that_every_platform_takes(box):
         ("@box.queued_write(say='For {x}.')\ndef f(): 'Doc.'", "no argument 'x'"),
         ("@box.event('call.over')\ndef f(event): ...", "call.ended"),
         ("@box.confirmed_write()\ndef f(): 'Doc.'\n@f.check\ndef g(x: str): ...", "f has no 'x'"),
+        ("@box.confirmed_write(subject='{x:%d}')\ndef f(x: str): 'Doc.'", "'x:%d' is not one"),
+        ("@box.queued_write(say='{x}')\ndef f(x: str | None = None): 'Doc.'", "can be None"),
+        ("@box.queued_write()\ndef f(x: SecretStr): 'Doc.'", "asterisks"),
+        ("box.system('erp', url='https://a', errors_per_hour='10')", "is an int"),
         ("box.system('erp', url='erp.example')", "https://"),
     ],
 )
 def test_a_declaration_that_cannot_work_stops_start_up(box, open_desk, declaration, cause):
     def start():
-        exec(declaration, {"box": box})
+        exec(declaration, {"box": box, "SecretStr": SecretStr})
         open_desk()
 
     with pytest.raises(DeclarationError, match=cause):

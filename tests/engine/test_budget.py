@@ -1,4 +1,5 @@
 from concurrent.futures import as_completed
+from contextlib import closing
 
 import pytest
 
@@ -68,6 +69,20 @@ def test_successes_spend_nothing(desk, threads):
     assert {reply.status for reply in replies} == {"ok"}
     desk.deployment.close()
     assert desk.deployment.store.budgets.use("erp").total == 0
+
+
+def test_without_the_database_reads_go_on_until_the_first_error(desk, server):
+    with closing(desk.database.connect()) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        paths = ["/good", "/good", "/bad", "/bad"]
+        assert [desk.ask("look", path=p).status for p in paths] == [
+            "ok",
+            "ok",
+            "unavailable",
+            "busy",
+        ]
+    desk.database.flush()
+    assert desk.deployment.store.budgets.use("erp").errors == errors(server) == 1
 
 
 def test_queued_work_leaves_a_reserve_for_callers(desk, server, clock):

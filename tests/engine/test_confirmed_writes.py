@@ -148,7 +148,8 @@ def test_friday_first_hears_that_thursday_went_through(desk, bookings, server):
     server.fail("act_then_drop")
     desk.ask("book", when=THURSDAY)
     desk.work()
-    assert "did go through. Found for Eva." in desk.ask("book", when=FRIDAY).say
+    for _delivery in range(2):
+        assert "did go through. Found for Eva." in desk.ask("book", when=FRIDAY, id="f").say
     assert len(bookings) == 1
     assert desk.ask("book", when=FRIDAY).status == "ok"
 
@@ -265,6 +266,42 @@ def test_writes_in_one_request_keep_their_order(desk, server):
     line, tools = Line("vapi", "c1"), ["book", "cancel", "book"]
     desk.engine.answer([Invocation(line, tool, {"when": THURSDAY}) for tool in tools])
     assert [request.method for request in server.requests] == ["POST", "DELETE", "POST"]
+
+
+def test_a_write_does_not_wait_for_a_read_in_its_request(box, bookings, open_desk, server):
+    @box.read()
+    def after_the_booking() -> str:
+        """Wait."""
+        server.wait_for(1)
+        return "Seen."
+
+    line = Line("vapi", "c1")
+    asked = [Invocation(line, "after_the_booking", {}), Invocation(line, "book", {"when": FRIDAY})]
+    assert [reply.status for reply in open_desk().engine.answer(asked)] == ["ok", "ok"]
+
+
+@pytest.mark.parametrize("result", [False, {"ok": False}])
+def test_what_may_mean_no_is_never_said_as_done(box, open_desk, result):
+    @box.confirmed_write()
+    def pay():
+        """Pay."""
+        return result
+
+    assert open_desk().ask("pay").status == "unconfirmed"
+
+
+def test_a_request_through_another_client_may_be_in_flight_too(box, open_desk):
+    @box.confirmed_write()
+    def pay() -> None:
+        """Pay."""
+        raise TimeoutError
+
+    pay.check(lambda: None)
+    desk = open_desk()
+    desk.ask("pay")
+    desk.work()
+    desk.work(after_s=IN_FLIGHT_S - 1)
+    assert desk.states() == ["unknown"]
 
 
 def test_one_call_cannot_write_without_end(desk, server):

@@ -30,6 +30,7 @@ class Modelled:
     state: str
     attempt: int
     after: "Modelled | None"
+    heard: bool = False
 
 
 class Ledgers(RuleBasedStateMachine):
@@ -39,7 +40,7 @@ class Ledgers(RuleBasedStateMachine):
         self.store = Store(load_settings(Path(self.folder.name), {}), self.clock)
         self.ledger = self.store.ledger
         self.model: list[Modelled] = []
-        self.delivered: dict[str, Modelled] = {}
+        self.delivered: dict[str, tuple[tuple[str, str], Modelled]] = {}
         self.attempts: list[tuple[Write, Modelled]] = []
 
     def teardown(self):
@@ -70,20 +71,29 @@ class Ledgers(RuleBasedStateMachine):
             if about.state == "running":
                 self.attempts.append((write, about))
         assert write.id == about.id
-        if invocation and verdict in (Verdict.NEW, Verdict.REPEAT):
-            self.delivered[invocation] = about
+        if invocation and verdict in (Verdict.NEW, Verdict.REPEAT, Verdict.UNHEARD):
+            self.delivered[invocation] = (tool, slot), about
+        if verdict in (Verdict.REPEAT, Verdict.UNHEARD) and about.state == "done":
+            self.ledger.tell(write, "outcome")
+            about.heard = True
 
     def foresee(self, tool, slot, invocation):
-        if seen := self.delivered.get(invocation):
-            same = (seen.tool, seen.slot) == (tool, slot)
-            return Verdict.REPEAT if same else Verdict.CONFLICT, seen
+        if invocation in self.delivered:
+            asked, seen = self.delivered[invocation]
+            if asked != (tool, slot):
+                return Verdict.CONFLICT, seen
+            return Verdict.REPEAT if seen.slot == slot else Verdict.UNHEARD, seen
         on_slot = [w for w in self.model if w.slot == slot and w.state != "failed"]
         if on_slot and on_slot[-1].tool == tool:
             return Verdict.REPEAT, on_slot[-1]
         if tool == "note":
             return Verdict.NEW, next((w for w in reversed(on_slot) if w.state in OPEN), None)
-        rivals = [w for w in self.model if w.state in OPEN and (w.slot == slot or w.tool == tool)]
-        return (Verdict.BLOCKED, rivals[-1]) if rivals else (Verdict.NEW, None)
+        for rival in reversed(self.model):
+            if rival.state in OPEN and (rival.slot == slot or rival.tool == tool):
+                return Verdict.BLOCKED, rival
+            if (rival.state, rival.tool, rival.heard) == ("done", tool, False):
+                return Verdict.UNHEARD, rival
+        return Verdict.NEW, None
 
     @precondition(lambda self: self.model)
     @rule(data=st.data())

@@ -17,6 +17,7 @@ WRITES = [
     "tests/engine/test_confirmed_writes.py",
     "tests/engine/test_queued_writes.py",
     "tests/engine/test_ledger_model.py",
+    "tests/engine/test_arguments.py",
 ]
 SIGNATURES = ["tests/platforms/test_every_dialect.py", "tests/platforms/test_envelopes.py"]
 VERIFICATION = ["tests/business/test_verification.py", "tests/business/test_orders_contract.py"]
@@ -56,7 +57,7 @@ def mutants(source):
 def passes(copy, tests):
     command = [sys.executable, "-B", "-m", "pytest", "-x", "-p", "no:cacheprovider", *tests]
     try:
-        return subprocess.run(command, cwd=copy, capture_output=True, timeout=60).returncode == 0
+        return subprocess.run(command, cwd=copy, capture_output=True, timeout=120).returncode == 0
     except subprocess.TimeoutExpired:
         return False
 

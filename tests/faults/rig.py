@@ -63,6 +63,7 @@ class Rig:
             "redis": ["redis-server", "--port", "0", "--unixsocket", "redis.sock", "--save", ""],
             # Preloaded, so that gunicorn replaces a killed process in milliseconds.
             "web": [sys.executable, *gunicorn, "--preload", "--workers=2", f"{APP}:app"],
+            "bare": [sys.executable, "-m", "gunicorn", "--no-control-socket", bind, f"{APP}:app"],
             "worker": [sys.executable, "-m", APP],
         }[name]
         env |= {"ERP_URL": self.system.url, "MIDCALL_TOOLS_SECRET": SECRET, "PYTHONPATH": str(ROOT)}

@@ -2,6 +2,7 @@ import resource
 import shutil
 import signal
 import sqlite3
+import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -119,11 +120,15 @@ def test_with_the_database_locked_reads_answer_and_writes_decline(rig):
     assert rig.rows("SELECT arguments ->> 'ref' FROM writes") == [("later",)]
 
 
-def test_a_stop_lets_a_write_that_outlived_its_reply_finish(rig):
+@pytest.mark.parametrize("server", ["web", "bare"])
+def test_a_stop_lets_a_write_that_outlived_its_reply_finish(rig, server):
+    rig.kill("web")
+    rig.start(server)
     rig.system.fail("hang", method="POST")
     assert rig.ask("book", "slow") == "unconfirmed"
-    rig.processes["web"].terminate()
-    eventually(lambda: len(rig.web_pids()) == 1)
+    rig.processes[server].terminate()
+    with pytest.raises(subprocess.TimeoutExpired):
+        rig.processes[server].wait(1)
     rig.system.release()
-    assert rig.processes["web"].wait(20) == 0
+    assert rig.processes[server].wait(20) == 0
     assert rig.rows("SELECT state, attention FROM writes") == [("done", "late")]
