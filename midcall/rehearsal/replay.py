@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from midcall.engine.engine import Engine
+from midcall.record.timeline import named
 from midcall.rehearsal.script import CannotRehearse
 from midcall.store import rehearsals
 from midcall.store.log import Entry
@@ -27,7 +28,11 @@ class Replayed(NamedTuple):
 
 
 def logged_call(engine: Engine, call_id: str, platform: str | None) -> list[Entry]:
-    entries = rehearsals.invocations(engine.deployment.store.database, call_id)
+    """`call_id` may be the start of one, as for `calls show`."""
+    keys = [key for key in named(engine.deployment, call_id) if platform in (None, key.platform)]
+    if len(ids := sorted({key.call_id for key in keys if key.call_id})) > 1:
+        raise CannotRehearse(f"Give more of the id: {', '.join(map(repr, ids))}.")
+    entries = rehearsals.invocations(engine.deployment.store.database, ids[0] if ids else call_id)
     entries = [entry for entry in entries if platform in (None, entry.platform)]
     if not entries:
         raise CannotRehearse(f"No call {call_id!r} asked for a tool. See `midcall calls list`.")

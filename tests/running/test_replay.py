@@ -135,3 +135,15 @@ def test_an_unknown_call_is_an_error(bench):
     result = run(bench, bench.call())
 
     assert result.exit_code == 1 and "midcall calls list" in result.output
+
+
+def test_the_start_of_an_id_is_enough_if_only_one_call_has_it(bench):
+    for call_id in ("abc-1", "abd-2"):
+        call = bench.call(CALLER)
+        call.line = call.line._replace(call_id=call_id)
+        call.ask("weekday", when="Friday")
+    bench.wait()
+    runner = bench.app.test_cli_runner()
+
+    assert "0 of 1 replayed" in runner.invoke(replay, ["abc"]).output
+    assert "Give more of the id: 'abc-1', 'abd-2'" in runner.invoke(replay, ["ab"]).output
