@@ -54,4 +54,5 @@ def deploy(box: Toolbox, settings: Settings | None, clock: Clock | None) -> Depl
         declared.install(deployment)
     operations.install(deployment)
     record.install(deployment)
+    deployment.wording.check()
     return deployment

@@ -22,8 +22,6 @@ def install(deployment: Deployment) -> None:
         # It takes the place of a Python tool whose connector is not set up.
         deployment.unserved.pop(name, None)
     deployment.wording.add(sentences.phrases)
-    for code in settings.wording:
-        deployment.wording.voice(code)  # Checks its rewordings, now that these phrases exist.
     deployment.include(box)
     if unserved := settings.tools.keys() & deployment.unserved.keys():
         raise mistake(

@@ -13,6 +13,7 @@ from midcall.engine.faults import cause, report
 from midcall.engine.prefetch import Prefetch
 from midcall.engine.reads import Reads
 from midcall.engine.writes import Writes
+from midcall.store.log import NO_TOOL_CAUSE
 from midcall.store.writes import Write
 from midcall.toolbox.arguments import Invalid, question
 from midcall.toolbox.call import Customer, Event, Invocation, Line
@@ -111,7 +112,7 @@ class Engine:
     def _understand(self, asked: Asked) -> Reply | None:
         """Fill in the values, or give the reply that ends the invocation here."""
         if asked.tool is _NO_SUCH_TOOL:
-            return asked.fail(Status.ERROR, "failure.no_tool", "there is no such tool")
+            return asked.fail(Status.ERROR, "failure.no_tool", NO_TOOL_CAUSE)
         if asked.remaining_s <= 0:
             return asked.fail(Status.BUSY, "failure.busy", "it waited too long for a thread")
         call, sent, settings = asked.call, asked.invocation.arguments, self.deployment.settings

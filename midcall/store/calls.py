@@ -9,10 +9,12 @@ from midcall.store import writes
 from midcall.store.database import Database
 from midcall.store.vault import Vault
 from midcall.store.writes import Write
-from midcall.toolbox.call import Call, Customer, Event, Exchange, Turn
+from midcall.toolbox.call import Call, Customer, Event, Exchange, Line, Turn
 
 # A verification ends with its call. This bounds the calls whose end we never hear of.
 VERIFIED_S = 4 * 3600
+
+HAS_ENDED = "SELECT 1 FROM calls WHERE call_id = ? AND platform = ? AND ended_at IS NOT NULL"
 
 
 def dump_customer(customer: Customer) -> str:
@@ -55,6 +57,9 @@ class Calls:
             (call.id, call.platform, call.caller, self._now() - VERIFIED_S),
         )
         return load_customer(stored)
+
+    def has_ended(self, line: Line) -> bool:
+        return bool(self._database.value(HAS_ENDED, (line.call_id, line.platform)))
 
     def receive(
         self, events: Sequence[Event], jobs: Callable[[Event], list[Write]], wait_s: float

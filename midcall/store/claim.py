@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from midcall import limits
 from midcall.store import log, writes
+from midcall.store.calls import HAS_ENDED
 from midcall.store.log import Entry
 from midcall.store.writes import Write
 
@@ -105,14 +106,9 @@ def _insert(db: sqlite3.Connection, new: Write, history: list[Write]) -> Write:
             )
         elif new.after_id is None and not earlier.settled and earlier.touches(new):
             new = replace(new, after_id=earlier.id)
-    if new.held and _has_ended(db, new):
+    if new.held and db.execute(HAS_ENDED, (new.call_id, new.platform)).fetchone():
         new = replace(new, held=False, due_at=new.created_at)
     return writes.insert(db, new)
-
-
-def _has_ended(db: sqlite3.Connection, write: Write) -> bool:
-    sql = "SELECT 1 FROM calls WHERE call_id = ? AND platform = ? AND ended_at IS NOT NULL"
-    return db.execute(sql, (write.call_id, write.platform)).fetchone() is not None
 
 
 def _agreed(db: sqlite3.Connection, new: Write, entry: Entry, read_back: ReadBack) -> bool:

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from midcall.store.database import Database
 
+# The `error` of an invocation for a tool that does not exist. Totals count those under one name.
+NO_TOOL_CAUSE = "there is no such tool"
+
 
 class Entry(NamedTuple):
     """A row of `invocations`."""

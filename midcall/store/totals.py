@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from midcall.store.database import Database
+from midcall.store.log import NO_TOOL_CAUSE
 
 Period = Literal["hour", "day", "ever"]
 
@@ -12,8 +13,6 @@ Period = Literal["hour", "day", "ever"]
 BUCKETS_MS = (5, 10, 25, 50, 100, 250, 500, 1000, 1500, 2000, 2500, 3000, 4000, 5000, 8000)
 # A model can name any tool, and totals must hold nothing that a stranger chose.
 NO_TOOL = "(no such tool)"
-# The cause that such an invocation is logged with.
-NO_TOOL_CAUSE = "there is no such tool"
 
 # A write's row is logged with its claim and amended with its reply: one that is running, or
 # a queued one that repeats an earlier request. After two minutes its process has died.

@@ -6,12 +6,11 @@ from datetime import datetime
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from midcall.settings import Settings, SettingsError
 from midcall.settings.load import read_toml
 from midcall.settings.model import language_code
-from midcall.speech import LANGUAGES, Language, load_language, placeholders
+from midcall.speech import LANGUAGES, Language, flat_phrases, load_language, placeholders
 
 _PHRASE_NAME = re.compile(r"[a-z]\w*(\.\w+)+", re.ASCII)
 
@@ -37,17 +36,18 @@ class Voice:
 
 class Wording:
     def __init__(self, settings: Settings, folder: Path | None) -> None:
-        self._reworded = settings.wording
         self._default = settings.language
         self._files = {path.stem: path for path in folder.glob("*.toml")} if folder else {}
         self._added: dict[str, Mapping[str, str]] = {}
         self._language = cache(self._load_language)
         self._voice = cache(self._load_voice)
         self.codes = sorted({*LANGUAGES, *self._files})
-        for code in {self._default, *self._reworded}:
-            if code not in self.codes:
-                raise SettingsError(f"Language {code!r} is not one of {', '.join(self.codes)}.")
-            self._voice(code)
+        if unknown := {self._default, *settings.wording} - set(self.codes):
+            raise SettingsError(f"Language {min(unknown)!r} is not one of {', '.join(self.codes)}.")
+        try:
+            self._reworded = {code: flat_phrases(own) for code, own in settings.wording.items()}
+        except ValueError as error:
+            raise SettingsError(f"Setting wording: {error}.") from None
 
     def add(self, phrases: Mapping[str, Mapping[str, str]]) -> None:
         """More phrases, each by language code. Each has the deployment's own language."""
@@ -59,6 +59,15 @@ class Wording:
         code = language_code(tag) if tag else self._default
         return self._voice(code if code in self.codes else self._default)
 
+    def check(self) -> None:
+        """A mistake would otherwise show only when a caller reaches that sentence."""
+        for name, template in self._language(self._default).phrases.items():
+            _placeholders(f"Phrase {name} in {self._default}.toml", template)
+        for code, reworded in self._reworded.items():
+            originals = self._originals(code)
+            for name, template in reworded.items():
+                _check_rewording(f"Setting wording.{code}.{name}", name, template, originals)
+
     def _load_language(self, code: str) -> Language:
         own = self._files.get(code)
         try:
@@ -67,38 +76,30 @@ class Wording:
             raise SettingsError(f"{own}: {error}") from None
 
     def _load_voice(self, code: str) -> Voice:
+        return Voice(self._language(code), self._originals(code) | self._reworded.get(code, {}))
+
+    def _originals(self, code: str) -> dict[str, str]:
         phrases: dict[str, str] = {}
         # A tool that is worded in one language only still has something to say in the others.
         for layer in ("en", self._default, code):
             phrases |= self._language(layer).phrases
         for name, templates in self._added.items():
             phrases[name] = templates.get(code, templates[self._default])
-        reworded = _flatten(self._reworded.get(code, {}))
-        for name, template in reworded.items():
-            _check_rewording(f"wording.{code}.{name}", name, template, phrases)
-        return Voice(self._language(code), phrases | reworded)
+        return phrases
 
 
-def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    flat: dict[str, str] = {}
-    for key, value in table.items():
-        nested = isinstance(value, dict)
-        flat |= _flatten(value, f"{prefix}{key}.") if nested else {prefix + key: str(value)}
-    return flat
-
-
-def _check_rewording(setting: str, name: str, template: str, phrases: Mapping[str, str]) -> None:
-    """A mistake here would otherwise show only when a caller reaches that sentence."""
+def _placeholders(where: str, template: str) -> frozenset[str]:
     try:
-        used = placeholders(template)
+        return placeholders(template)
     except ValueError as error:
-        raise SettingsError(f"Setting {setting}: {error}") from None
-    original = phrases.get(name)
+        raise SettingsError(f"{where}: {error}") from None
+
+
+def _check_rewording(where: str, name: str, template: str, originals: Mapping[str, str]) -> None:
+    used, original = _placeholders(where, template), originals.get(name)
     if original is None:
         # A new name is fine, for a tool of one's own or a question; a near miss is a typo.
-        if not name.startswith("ask.") and (near := get_close_matches(name, phrases, 1, 0.85)):
-            raise SettingsError(f"Setting {setting}: no such phrase. Did you mean {near[0]}?")
+        if not name.startswith("ask.") and (near := get_close_matches(name, originals, 1, 0.85)):
+            raise SettingsError(f"{where}: no such phrase. Did you mean {near[0]}?")
     elif unknown := used - placeholders(original):
-        raise SettingsError(
-            f"Setting {setting}: there is no {{{min(unknown)}}} here. The original is {original!r}."
-        )
+        raise SettingsError(f"{where}: there is no {{{min(unknown)}}} here, only {original!r}.")

@@ -11,7 +11,6 @@ from midcall.engine.engine import Engine
 from midcall.engine.faults import report
 from midcall.platforms import Platform
 from midcall.platforms.common.wire import Json, Rejected
-from midcall.store.ended import has_ended
 from midcall.toolbox.call import Event, Invocation, Line
 from midcall.toolbox.errors import Busy
 from midcall.toolbox.reply import Reply
@@ -75,5 +74,5 @@ class Visit:
 
     def _expect(self, line: Line) -> None:
         # A start can be delivered after its end, and would spend the systems' budgets for nobody.
-        if not has_ended(self.engine.deployment.store.database, line):
+        if not self.engine.deployment.store.calls.has_ended(line):
             self.engine.expect(line)
