@@ -110,9 +110,6 @@ class HubSpot(StandIn):
             self._indexed_at[key] = 0
         return key
 
-    def add_note(self, contact: str, body: str) -> str:
-        return self._store("notes", {"hs_note_body": body, "hs_timestamp": self._now()}, [contact])
-
     def add_ticket(self, contact: str, subject: str, content: str = "") -> str:
         return self._store("tickets", {"subject": subject, "content": content}, [contact])
 

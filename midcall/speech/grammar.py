@@ -18,8 +18,9 @@ from midcall.speech.text import Table, tokens
 
 Facts = Mapping[str, int]
 
-# Both bound the work on hostile text; no real phrase comes near either.
-_MAX_WORDS = 32
+# These bound the work on hostile text; no real phrase comes near them.
+_MAX_WORDS = 40
+_MAX_NUMBERS = 8
 _MAX_PARSES = 24
 
 _NUMBER = re.compile(r"\{(\w+):(\d+)-(\d+)(th)?\}")
@@ -157,6 +158,8 @@ class Grammar:
             Word(text, Numeral(int(text)) if text.isdecimal() else numeral)
             for text, numeral in self._numbers.scan(pieces)
         ]
+        if sum(word.numeral is not None for word in words) > _MAX_NUMBERS:
+            return []
         return [word for index, word in enumerate(words) if _is_heard(words, index)]
 
     def _split(self, word: str) -> tuple[str, ...]:
