@@ -29,4 +29,5 @@ def commands(first: str = "") -> Iterator[click.Command]:
 
 
 def main() -> None:
-    Commands("midcall", help="The server behind a voice agent's tool calls.")()
+    group = Commands("midcall", help="The server behind a voice agent's tool calls.")
+    click.version_option(package_name="midcall")(group)()

@@ -17,9 +17,12 @@ from midcall.store.vault import key_file
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
-def backup(file: Path) -> None:
+@click.argument("target", metavar="FILE")
+def backup(target: str) -> None:
     """Copy the database to FILE, or into a folder, while the server runs."""
+    file = Path(target)
+    if target.endswith("/") and not file.is_dir():
+        raise click.ClickException(f"No backup was made: there is no folder {target}")
     with _failing_as("No backup was made"):
         settings = folder_settings()
         file = backups.back_up(settings, file, datetime.now(settings.timezone))

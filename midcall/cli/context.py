@@ -7,13 +7,12 @@ from typing import Concatenate, ParamSpec
 
 import click
 from flask import current_app, has_app_context
-from flask.cli import NoAppException, ScriptInfo
+from flask.cli import ScriptInfo
 
 from midcall.engine.engine import Engine
 from midcall.engine.faults import EXPECTED, cause
-from midcall.settings import SettingsError
+from midcall.serving.trial import why_not_loaded
 from midcall.store.ledger import NotAllowed
-from midcall.toolbox.errors import DeclarationError
 
 P = ParamSpec("P")
 
@@ -28,7 +27,7 @@ def with_engine(command: Callable[Concatenate[Engine, P], None]) -> Callable[P, 
             engine.deployment.store.database.flush()
             command(engine, *args, **kwargs)
             engine.deployment.store.database.flush()
-        except (SettingsError, DeclarationError, NotAllowed) as error:
+        except NotAllowed as error:
             raise click.ClickException(str(error)) from None
         except EXPECTED as error:
             raise click.ClickException(cause(error)) from None
@@ -45,11 +44,7 @@ def _engine() -> Engine:
     try:
         info = click.get_current_context().ensure_object(ScriptInfo)
         app = current_app if has_app_context() else info.load_app()
-    except NoAppException as error:
-        if error.message.startswith("Could not locate"):
-            raise click.ClickException(
-                "There is no app.py here. Run `midcall init` first."
-            ) from None
-        raise click.ClickException(error.message) from None
+    except Exception as error:
+        raise click.ClickException(why_not_loaded(error)) from None
     engine: Engine = app.extensions["midcall"]
     return engine

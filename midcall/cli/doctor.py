@@ -1,12 +1,11 @@
 """`midcall doctor`."""
 
 import os
-import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from flask.cli import NoAppException, ScriptInfo
+from flask.cli import ScriptInfo
 
 from midcall.cli.folder import folder_settings
 from midcall.cli.output import echo_json, json_option, printable
@@ -14,8 +13,8 @@ from midcall.engine.deployment import Deployment
 from midcall.operations.doctor import examine_deployment
 from midcall.operations.doctor_settings import examine_settings
 from midcall.operations.findings import Finding
+from midcall.serving.trial import why_not_loaded
 from midcall.settings import SettingsError
-from midcall.toolbox.errors import DeclarationError
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
@@ -56,7 +55,7 @@ def _examine() -> Iterator[Finding]:
     try:
         app = context.ensure_object(ScriptInfo).load_app()
     except (Exception, SystemExit) as error:
-        yield Finding("problem", "app.py", _why(error))
+        yield Finding("problem", "app.py", why_not_loaded(error))
         return
     if "midcall" not in app.extensions:
         yield Finding("problem", "app.py", "Its app must come from `create_app(box)`.")
@@ -64,18 +63,6 @@ def _examine() -> Iterator[Finding]:
     deployment: Deployment = app.extensions["midcall"].deployment
     yield from examine_deployment(deployment)
     deployment.store.database.flush()
-
-
-def _why(error: BaseException) -> str:
-    if isinstance(error, SettingsError | DeclarationError):
-        return str(error)
-    if isinstance(error, NoAppException):  # Flask wraps an ImportError in one.
-        error = error.__context__ or error
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [each for each in frames if Path(each.filename).is_relative_to(Path.cwd())]
-    own = [each for each in own if "site-packages" not in each.filename]
-    place = f" at {own[-1].filename}, line {own[-1].lineno}" if own else ""
-    return f"It does not load{place}: {type(error).__name__}: {error}"
 
 
 COMMANDS = [doctor]

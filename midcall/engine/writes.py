@@ -69,7 +69,7 @@ class Writes:
             case Verdict.READ_BACK:
                 return read_back(asked)
             case Verdict.CONFLICT:
-                return asked.fail(Status.DECLINED, "write.declined", "its invocation id was reused")
+                return asked.fail(Status.DECLINED, "write.declined", "an id in it was reused")
             case Verdict.TOO_MANY:
                 return asked.fail(Status.DECLINED, "write.declined", "too many writes in one call")
 

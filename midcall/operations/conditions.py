@@ -7,6 +7,7 @@ import orjson
 
 from midcall.engine.deployment import Deployment
 from midcall.record.status import Snapshot
+from midcall.settings.model import secret_variable
 from midcall.store import state
 from midcall.store.alerts import Alerts, Condition
 from midcall.store.writes import Write
@@ -77,7 +78,7 @@ def _signatures(deployment: Deployment, now: float) -> Iterator[Condition]:
             reason = next(each.reason for each in recent if each.platform == platform)
             text = (
                 f"Requests from {platform} are being refused. The reason: {reason.rstrip('.')}. "
-                f"Compare MIDCALL_{platform.upper()}_SECRET with the platform's."
+                f"Compare {secret_variable(platform)} with the platform's."
             )
             yield Condition(f"signatures:{platform}", text, 0, BLIP_S)
 

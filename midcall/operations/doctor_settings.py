@@ -9,6 +9,7 @@ from midcall.operations.files import open_to_others, own_files
 from midcall.operations.findings import Finding
 from midcall.settings import Settings
 from midcall.settings.load import variable_names
+from midcall.settings.model import secret_variable
 
 SHORTEST_SECRET = 16
 FEWEST_SIGNS = 6
@@ -35,7 +36,7 @@ def examine_settings(settings: Settings) -> Iterator[Finding]:
 
 
 def _variables(settings: Settings) -> Iterator[Finding]:
-    known = {name for name, _ in variable_names()} | set(map(_secret_variable, platforms.NAMES))
+    known = {name for name, _ in variable_names()} | set(map(secret_variable, platforms.NAMES))
     known |= {f"MIDCALL_{name.upper()}_API_KEY" for name in platforms.NAMES}
     named = {
         variable
@@ -63,7 +64,7 @@ def _secrets(settings: Settings) -> Iterator[Finding]:
             "No platform has a secret, so none can call. Set MIDCALL_<PLATFORM>_SECRET in .env "
             f"for one of {', '.join(platforms.NAMES)}.",
         )
-    given = [(_secret_variable(name), each) for name, secrets in used.items() for each in secrets]
+    given = [(secret_variable(name), each) for name, secrets in used.items() for each in secrets]
     for name in ("secret_key", "metrics_token"):
         if secret := getattr(settings, name):
             given.append((f"MIDCALL_{name.upper()}", secret.get_secret_value()))
@@ -77,10 +78,6 @@ def _permissions(settings: Settings) -> Iterator[Finding]:
     for file in [settings.path(Path(".env")), *own_files(settings)]:
         if open_to_others(file):
             yield Finding("problem", "secrets", f"Others can read {file}. Run: chmod 600 {file}")
-
-
-def _secret_variable(platform: str) -> str:
-    return f"MIDCALL_{platform.upper()}_SECRET"
 
 
 def _is_weak(secret: str) -> bool:

@@ -20,6 +20,7 @@ from midcall.platforms.common.payload import (
 from midcall.platforms.common.platform import Host
 from midcall.platforms.common.proofs import Secret, Signature, Stamp, required
 from midcall.platforms.common.wire import Door, Header, Incoming, Json, Response, as_json
+from midcall.speech import caller_id
 from midcall.toolbox.call import Event, EventType, Line
 
 _CALL_ID = "x-telnyx-call-control-id"
@@ -85,7 +86,12 @@ class Telnyx(Flat):
     def line_of(self, request: Incoming) -> Line:
         # Telnyx always sets the header. The body's field is its own only if it is a preset.
         line = super().line_of(request)
-        return line._replace(call_id=identifier(request.header(_CALL_ID)) or line.call_id)
+        stated = identifier(request.header(_CALL_ID)) or line.call_id
+        # The header is not signed, so what a call may hear is also tied to its signed caller ID.
+        # Without one of those, a header that contradicts the body names no call.
+        if line.call_id not in (None, stated) and caller_id(line.caller, None) is None:
+            stated = None
+        return line._replace(call_id=stated)
 
     def report(self, request: Incoming, host: Host) -> Response:
         type = text(request.payload, "data", "event_type")

@@ -9,6 +9,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
+from click import ClickException
 from dotenv.parser import parse_stream
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -24,7 +25,7 @@ _SLIPS = {
 }
 
 
-class SettingsError(Exception):
+class SettingsError(ClickException):
     """The deployment cannot start as it is set up. The message names the cause and the fix."""
 
 

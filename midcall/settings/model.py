@@ -30,6 +30,10 @@ def language_code(tag: str) -> str:
     return re.split("[-_]", tag.strip().lower())[0]
 
 
+def secret_variable(platform: str) -> str:
+    return f"MIDCALL_{platform.upper()}_SECRET"
+
+
 def _zone(name: object) -> ZoneInfo:
     try:
         return ZoneInfo(str(name))
@@ -114,7 +118,7 @@ class Settings(Section):
 
     def secrets(self, platform: str) -> list[str]:
         """A platform's secrets: several during a rotation, none if it is not in use."""
-        listed = self._environment.get(f"MIDCALL_{platform.upper()}_SECRET", "")
+        listed = self._environment.get(secret_variable(platform), "")
         return [secret.strip() for secret in listed.split(",") if secret.strip()]
 
     @cached_property

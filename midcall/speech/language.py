@@ -106,6 +106,8 @@ def _rehearse(language: Language) -> None:
         for form in FORMS:
             for value in values:
                 language.say(value, now, form)
+        for form in language.table["numbers"]["rules"]:
+            language.voice.numerals.whole(21, form)
         language.grammar.read("1")
     except KeyError as error:
         raise ValueError(

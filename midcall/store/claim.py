@@ -18,7 +18,7 @@ class Verdict(Enum):
     CORRECTION = auto()  # The same intent with other details, which come too late.
     BLOCKED = auto()  # An earlier write must settle first.
     UNHEARD = auto()  # An earlier write succeeded, and the caller has not heard so.
-    CONFLICT = auto()  # This invocation id was used for something else.
+    CONFLICT = auto()  # Its invocation id or call id was used for something else.
     READ_BACK = auto()
     TOO_MANY = auto()
 
@@ -39,6 +39,8 @@ class ReadBack(NamedTuple):
 def claim(db: sqlite3.Connection, new: Write, entry: Entry, read_back: ReadBack | None) -> Claim:
     history = writes.of_call(db, new.platform, new.call_id)
     verdict, write, _ = _redelivered(db, new, entry, history) or _compare(new, history)
+    if write.caller != new.caller:  # Some platforms do not sign the call id.
+        return Claim(Verdict.CONFLICT, write)
     if verdict is Verdict.NEW:
         if read_back and not _agreed(db, new, entry, read_back):
             return Claim(Verdict.READ_BACK, new)

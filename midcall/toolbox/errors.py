@@ -1,5 +1,7 @@
 """The ways in which a tool says no."""
 
+from click import ClickException
+
 
 class Refused(Exception):
     """A business no, in a sentence for the caller. Promises that nothing changed."""
@@ -23,5 +25,5 @@ class Busy(Unavailable):
     """There is no room for more work at this moment."""
 
 
-class DeclarationError(Exception):
+class DeclarationError(ClickException):
     """A tool is declared in a way that cannot work. Raised at start-up."""

@@ -61,8 +61,9 @@ class Wording:
 
     def check(self) -> None:
         """A mistake would otherwise show only when a caller reaches that sentence."""
-        for name, template in self._language(self._default).phrases.items():
-            _placeholders(f"Phrase {name} in {self._default}.toml", template)
+        for code in {self._default, *self._files.keys() - set(LANGUAGES)}:
+            for name, template in self._language(code).phrases.items():
+                _placeholders(f"Phrase {name} in {code}.toml", template)
         for code, reworded in self._reworded.items():
             originals = self._originals(code)
             for name, template in reworded.items():

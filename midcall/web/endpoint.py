@@ -42,7 +42,7 @@ class Endpoint:
         try:
             self._keys = [self._proof.key(secret) for secret in secrets]
         except ValueError as error:
-            raise SettingsError(f"MIDCALL_{platform.name.upper()}_SECRET: {error}.") from None
+            raise SettingsError(f"{platform.secret_variable}: {error}.") from None
 
     def answer(self, tool: str, path_values: Mapping[str, str], environ: Environ) -> Answer:
         try:

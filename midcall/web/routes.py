@@ -4,13 +4,15 @@ import re
 from functools import partial
 
 from flask import Flask, Response, request
+from werkzeug.exceptions import NotFound
 
 from midcall import platforms
 from midcall.engine.engine import Engine
 from midcall.platforms import Platform
 from midcall.platforms.common.flat import Flat
 from midcall.platforms.common.wire import Door
-from midcall.settings import SettingsError
+from midcall.settings import Settings, SettingsError
+from midcall.settings.model import secret_variable
 from midcall.toolbox.tool import Kind
 from midcall.web.endpoint import Endpoint
 from midcall.web.rejections import Rejections
@@ -27,6 +29,14 @@ def register(app: Flask, engine: Engine) -> None:
     for name in platforms.NAMES:
         if settings.secrets(name):
             _register(app, shortcut, engine, platforms.load(name))
+    app.register_error_handler(404, partial(_not_found, settings))
+
+
+def _not_found(settings: Settings, error: NotFound) -> NotFound | tuple[dict[str, str], int]:
+    name = request.path.split("/")[1]
+    if name in platforms.NAMES and not settings.secrets(name):
+        return {"error": f"{name} is not set up: {secret_variable(name)} has no value"}, 404
+    return error
 
 
 def _register(app: Flask, shortcut: Shortcut, engine: Engine, platform: Platform) -> None:

@@ -83,6 +83,12 @@ def test_a_database_that_came_from_a_backup_is_not_taken_for_one(bench, run_rest
     assert "is not a backup" in run(bench, "backup", file).output
 
 
+def test_a_missing_folder_is_not_taken_for_a_file(bench, tmp_path):
+    result = bench.app.test_cli_runner().invoke(args=["backup", f"{tmp_path}/missing/"])
+    assert "no folder" in result.output
+    assert not (tmp_path / "missing").exists()
+
+
 def test_a_backup_into_a_folder_gets_a_dated_name(bench, tmp_path):
     run(bench, "backup", tmp_path)
     assert len(list(tmp_path.glob("midcall-*-*.db"))) == 1

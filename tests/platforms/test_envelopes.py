@@ -92,8 +92,10 @@ def test_retell_is_told_when_it_sends_arguments_only(serve):
 
 def test_telnyx_takes_the_call_id_from_its_own_header(serve, shop):
     headers = {"x-telnyx-call-control-id": "v3:real"}
-    serve("telnyx").post({"call_id": "made up"}, tool="specials", headers=headers)
-    assert [call.id for call in shop.calls] == ["v3:real"]
+    telnyx = serve("telnyx")
+    for body in ({}, {"call_id": "other", "caller": "+31655501234"}, {"call_id": "other"}):
+        telnyx.post(body, tool="specials", headers=headers)
+    assert [call.id for call in shop.calls] == ["v3:real", "v3:real", None]
 
 
 def test_reads_answer_get_in_plain_text_and_writes_never_do(serve, shop):

@@ -90,7 +90,7 @@ def test_a_broken_tool_file_is_shown_without_the_libraries_frames(home):
     result = midcall(home, "serve", "--port=0")
 
     assert result.returncode == 1
-    assert 'tools/broken.py", line 2' in result.stderr
+    assert "tools/broken.py, line 2" in result.stderr
     assert "site-packages" not in result.stderr
 
 

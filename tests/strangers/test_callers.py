@@ -119,7 +119,6 @@ def test_annas_call_id_in_an_unsigned_header_is_worth_nothing(bench, ring, heade
     assert booked(bench) == [TEN]
 
 
-@pytest.mark.xfail(strict=True, reason="the ledger replays a write whatever the caller ID")
 def test_annas_booking_is_not_replayed_to_another_number_with_her_call_id(bench):
     call_id = annas_call(Phone(bench, "telnyx", ANNA)).line.call_id
     reply = Phone(bench, "telnyx", BRAM, call_id).ask("book_appointment", when=TEN, name="Bram")

@@ -23,6 +23,7 @@ from midcall.platforms.common.wire import (
     Response,
     as_json,
 )
+from midcall.settings.model import secret_variable
 from midcall.toolbox.call import Event, EventType, Invocation, Line, Turn
 from midcall.toolbox.reply import Reply
 from midcall.toolbox.tool import Tool
@@ -64,7 +65,7 @@ class Platform(ABC):
 
     @property
     def secret_variable(self) -> str:
-        return f"MIDCALL_{self.name.upper()}_SECRET"
+        return secret_variable(self.name)
 
     # Serving.
 
