@@ -47,6 +47,6 @@ def deadlines():
     for fault in ("hang", "drip", "tls_stall", "spin"):
         with stage() as on:
             job = (fault, {"number": "1"}, FAILURES[1])
-            (result,) = load.run(load.crowd(on.port, job, 2, 2.9, warm_s=0))
+            (result,) = load.run(load.crowd(on.port, job, 1 if fault == "spin" else 4, 4, warm_s=0))
             ms = result.ms[FAILURES[1]]
             yield f"{fault}: at most {max(ms) - 500:.1f} ms past the deadline ({len(ms)} replies)"

@@ -1,7 +1,9 @@
 """One read, running in the pool."""
 
 import ctypes
+import sys
 import threading
+import time
 
 from midcall.engine.asked import Asked, sentence
 from midcall.engine.deployment import Deployment
@@ -13,6 +15,8 @@ from midcall.toolbox.system import RequestFailed
 
 # How long a read may go on after its deadline, so that asking again is instant.
 GRACE_S = 3.0
+# A read that misses its deadline after this much computing gets no such grace.
+SPIN_S = 0.05
 
 
 class Overdue(BaseException):
@@ -24,9 +28,17 @@ class Reading:
         self._deployment = deployment
         self._asked = asked
         self._thread_id: int | None = None
+        self._cpu_s = 0.0
         self.started_at = asked.call.now.timestamp()
         self.run = asked.run = deployment.new_run(asked.arrived, asked.deadline, GRACE_S, live=live)
         self.task = deployment.pool.start(self._read, asked.tool.name)
+
+    @property
+    def is_spinning(self) -> bool:
+        """Whether it spent its time computing, where a slow lookup spends it waiting."""
+        if sys.platform != "linux" or not (thread_id := self._thread_id):
+            return False
+        return time.clock_gettime(time.pthread_getcpuclockid(thread_id)) - self._cpu_s > SPIN_S
 
     def interrupt(self) -> None:
         if thread_id := self._thread_id:
@@ -44,6 +56,8 @@ class Reading:
             return asked.fail(Status.BUSY, "failure.busy", cause(error))
         except (Unavailable, RequestFailed) as error:
             return asked.fail(Status.UNAVAILABLE, "failure.unavailable", cause(error))
+        except Overdue:
+            return asked.fail(Status.TIMEOUT, "failure.timeout", "it was stuck, and was stopped")
         except BaseException as error:
             report(asked.tool.name, error)
             return asked.fail(Status.ERROR, "failure.error", cause(error))
@@ -51,7 +65,7 @@ class Reading:
     def _call_tool(self) -> object:
         asked = self._asked
         supplies = self._deployment.supplies(asked.call, asked.customer)
-        self._thread_id = threading.get_ident()
+        self._cpu_s, self._thread_id = time.thread_time(), threading.get_ident()
         try:
             return asked.tool.run(asked.values, supplies)
         finally:

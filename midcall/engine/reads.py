@@ -72,6 +72,10 @@ class Reads:
         if reply := reading.task.wait(asked.deadline):
             self._land(question, reading)
             return reply
+        if reading.is_spinning:
+            reading.interrupt()
+            self._land(question, reading)
+            return _timeout(asked)
         if question:
             self._answers.expect(question, Source.LATE, reading.started_at, GRACE_S + 1)
         try:

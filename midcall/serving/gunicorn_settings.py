@@ -10,6 +10,7 @@ from typing import Any
 from midcall import limits, operations
 from midcall.serving.children import FINISH_WRITES_S, READY_FILE, STOP_S, imports_cleanly
 from midcall.settings import SettingsError, load_settings
+from midcall.speech import hear_when
 
 try:
     _server = load_settings().server
@@ -62,6 +63,10 @@ def post_fork(server: Any, worker: Any) -> None:
 def post_worker_init(worker: Any) -> None:
     if watch := _extension(worker, "midcall.watch"):
         watch.start()
+    if engine := _extension(worker, "midcall"):
+        # Number rules and the date grammar are built on first use, which no caller should wait for.
+        now, language = engine.deployment.now(), engine.deployment.wording.voice().language
+        hear_when(language.say(now, now), now, language)
     # What is loaded by now stays, so no collection in the middle of a call need look at it.
     gc.collect()
     gc.freeze()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from gunicorn.errors import AppImportError
+from gunicorn.http import wsgi
 from gunicorn.workers.gthread import ThreadWorker
 
 from midcall.serving.trial import why_not_loaded
@@ -14,7 +15,25 @@ from midcall.serving.trial import why_not_loaded
 LINGER_MS = 5
 
 
+class WholeResponse(wsgi.Response):
+    """Sends a body that comes in one piece together with its headers."""
+
+    def write(self, arg: bytes) -> None:
+        if self.headers_sent or self.response_length != len(arg) or self.req.method == "HEAD":
+            super().write(arg)
+            return
+        lines = [*self.default_headers(), *(f"{name}: {value}\r\n" for name, value in self.headers)]
+        self.headers_sent, self.sent = True, len(arg)
+        self.sock.sendall(f"{''.join(lines)}\r\n".encode("latin-1") + arg)
+
+
 class Worker(ThreadWorker):
+    def init_process(self) -> None:
+        wsgi.Response = WholeResponse  # type: ignore[misc]
+        # A request looks up two dozen settings, each by way of a failed attribute lookup.
+        vars(self.cfg).update({name: each.get() for name, each in self.cfg.settings.items()})
+        super().init_process()
+
     def load_wsgi(self) -> None:
         try:
             super().load_wsgi()
@@ -37,8 +56,9 @@ class Worker(ThreadWorker):
 
     def _keepalive_after(self, conn: Any, keepalive: bool) -> bool:
         """A body that was read to its end needs no draining, which takes four system calls."""
-        if getattr(conn.parser.mesg.body.reader, "length", None) == 0:
-            return keepalive
+        if keepalive and getattr(conn.parser.mesg.body.reader, "length", None) == 0:
+            conn.parser.mesg = None
+            return True
         return bool(super()._keepalive_after(conn, keepalive))  # type: ignore[misc]
 
     def finish_request(self, conn: Any, fs: Any) -> None:

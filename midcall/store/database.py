@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from midcall.clock import Clock
@@ -12,7 +13,8 @@ from midcall.store.writer import Job, Parameters, Writer
 
 T = TypeVar("T")
 
-IDLE_READERS = 8
+# Each holds a cache. Without a bound, a burst of callers would open hundreds.
+READERS = 8
 
 
 class Database:
@@ -23,22 +25,22 @@ class Database:
         self.clock = clock
         self._lock = threading.RLock()
         self._readers: list[sqlite3.Connection] = []
+        self._turns: SimpleQueue[int] = SimpleQueue()
+        for turn in range(READERS):
+            self._turns.put(turn)
         self._writer: Writer | None = None
         self._prepared = False
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        turn = self._turns.get()
         try:
-            connection = self._readers.pop()
-        except IndexError:
-            connection = self.connect()
-            connection.execute("PRAGMA query_only = ON")
-        try:
-            return connection.execute(sql, parameters).fetchall()
-        finally:
-            if len(self._readers) < IDLE_READERS:
+            connection = self._reader()
+            try:
+                return connection.execute(sql, parameters).fetchall()
+            finally:
                 self._readers.append(connection)
-            else:
-                connection.close()
+        finally:
+            self._turns.put(turn)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -95,6 +97,14 @@ class Database:
             writer.stop()
         for connection in readers:
             connection.close()
+
+    def _reader(self) -> sqlite3.Connection:
+        try:
+            return self._readers.pop()
+        except IndexError:
+            connection = self.connect()
+            connection.execute("PRAGMA query_only = ON")
+            return connection
 
     def _writing(self) -> Writer:
         if self._writer:

@@ -1,6 +1,7 @@
 """A system here still stalls when its reply is checked. `bench/` measures how punctually."""
 
 import socket
+import sys
 import threading
 import time
 
@@ -40,10 +41,10 @@ def test_the_reply_leaves_during_a_tls_stall(box, open_desk):
 
 
 def test_a_read_stuck_in_python_is_answered_and_then_stopped(box, open_desk, monkeypatch):
-    monkeypatch.setattr(reading, "GRACE_S", 0)
+    monkeypatch.setattr(reading, "GRACE_S", 60 if sys.platform == "linux" else 0)
     stopped = threading.Event()
 
-    @box.read(deadline_s=0.1)
+    @box.read(deadline_s=0.5)
     def spin() -> str:
         """Spin."""
         try:

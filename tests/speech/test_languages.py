@@ -35,6 +35,7 @@ def test_a_whole_table_makes_a_new_language():
         ("en", {"phrases": {"mine": 3}}, "phrases.mine must be text"),
         ("en", {"clock": {"minutes": {"30": "half {huor}"}}}, "huor"),
         ("en", {"numbers": {"rules": {"plain": "nonesuch"}}}, "cannot be used"),
+        ("en", {"numbers": {"rules": {"feminine": "nonesuch"}}}, "cannot be used"),
         ("en", {"hearing": {"rules": {"today": ["<nonesuch>"]}}}, "<nonesuch>"),
     ],
 )
