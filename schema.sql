@@ -53,16 +53,19 @@ CREATE TABLE writes (
     language   TEXT NOT NULL,
     customer   TEXT,                    -- JSON: who was verified when it was asked for
     tool       TEXT NOT NULL,
-    kind       TEXT NOT NULL CHECK (kind IN ('confirmed', 'queued', 'handler')),
+    -- For a longer IN list SQLite builds a table at each insert, while a caller waits. Hence OR.
+    kind       TEXT NOT NULL CHECK (kind IN ('confirmed', 'queued') OR kind = 'handler'),
     arguments  TEXT NOT NULL,           -- JSON, with sensitive values masked
     secret     TEXT,                    -- sealed JSON of all arguments, if any is sensitive
     intent     TEXT NOT NULL,           -- digest of the tool and its key arguments
     details    TEXT NOT NULL,           -- digest of the tool and all its arguments
     subjects   TEXT NOT NULL,           -- digests of what it touches, space-separated
     created_at REAL NOT NULL,
-    state      TEXT NOT NULL CHECK (state IN ('queued', 'running', 'done', 'failed', 'unknown')),
+    state      TEXT NOT NULL
+        CHECK (state IN ('queued', 'running') OR state IN ('done', 'failed') OR state = 'unknown'),
     -- What the agent was last given, kept apart from what happened.
-    told       TEXT NOT NULL CHECK (told IN ('nothing', 'accepted', 'unconfirmed', 'outcome')),
+    told       TEXT NOT NULL
+        CHECK (told IN ('nothing', 'accepted') OR told IN ('unconfirmed', 'outcome')),
     attempt    INTEGER NOT NULL,
     -- queued: when it may start; running: when its lease ends; unknown: its next check.
     due_at     REAL,
