@@ -9,8 +9,12 @@ import sys
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench.stage import OURS
-from bench.throughput import ROUNDS, beside, rates
+from bench import load
+from bench.stage import stage
+from bench.throughput import beside
+
+ROUNDS = 5
+FIGURES = ["one read, median µs", "reads a second", "one write, median µs", "writes a second"]
 
 
 def measure():
@@ -18,7 +22,15 @@ def measure():
         path = os.environ.get("BENCH_DATABASE", f"{folder}/large.db")
         listings = [sys.executable, "-m", "bench.record", "--size=10000000", f"--database={path}"]
         subprocess.run(listings, check=False)
-        rounds = [(*rates(OURS), *rates(OURS, MIDCALL_DATABASE=path)) for _ in range(ROUNDS)]
-    read, write, large_read, large_write = map(median, zip(*rounds, strict=True))
-    yield f"empty: read {read:5.0f}          write {write:5.0f}"
-    yield f"large: read {beside(large_read, read)}  write {beside(large_write, write)}"
+        rounds = [(*figures(), *figures(MIDCALL_DATABASE=path)) for _ in range(ROUNDS)]
+    medians = [median(column) for column in zip(*rounds, strict=True)]
+    for name, empty, large in zip(FIGURES, medians, medians[len(FIGURES) :], strict=False):
+        yield f"{name:28} empty {empty:5.0f}  large {beside(large, empty)}"
+
+
+def figures(**env):
+    with stage(**env) as on:
+        for job in (load.READ, load.WRITE):
+            (alone,) = load.run(load.crowd(on.port, job, 1, 2))
+            yield median(alone.ms[job[2]]) * 1000
+            yield load.run(load.crowd(on.port, job, 16, 3))[0].rate

@@ -7,7 +7,7 @@ import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from uuid import uuid4
+from random import getrandbits, randrange
 
 import uvloop
 
@@ -34,6 +34,11 @@ def message(type, **fields):
     return json.dumps({"message": {"type": type, **common, **fields}}).encode()
 
 
+def new_call_id():
+    """Scattered among the calls of `bench.record`, as random ids are among each other."""
+    return f"call-{randrange(2_000_000):08}-{getrandbits(64):016x}"
+
+
 def tool_message(tool, arguments):
     item = {"id": "t-CALL", "type": "function", "function": {"name": tool, "arguments": arguments}}
     return message("tool-calls", toolCallList=[item])
@@ -48,7 +53,7 @@ class Line:
 
     async def send(self, template, call_id=None):
         """The reply's body, and the milliseconds that it took."""
-        body = template.replace(b"CALL", (call_id or uuid4().hex).encode())
+        body = template.replace(b"CALL", (call_id or new_call_id()).encode())
         now = b"%d" % time.time()
         signature = hmac.digest(SECRET.encode(), now + b"." + body, "sha256").hex().encode()
         started = time.perf_counter()
