@@ -123,7 +123,6 @@ def build(deployment, size):
     started = time.perf_counter()
     Indexer(deployment).catch_up()
     print(f"Indexed {size / (time.perf_counter() - started):,.0f} invocations a second")
-    fill(deployment, UNINDEXED, now - 60, now)
 
 
 def timed(name, work):
@@ -172,6 +171,8 @@ def main():
         database = bench.deployment.store.database
         if not newest_id(database):
             build(bench.deployment, options.size)
+        Indexer(bench.deployment).catch_up()  # Another measurement may have added to a kept file.
+        fill(bench.deployment, UNINDEXED, time.time() - 60, time.time())
         print(f"{newest_id(database):,} invocations, {database.path.stat().st_size / 1e6:,.0f} MB")
         slowest = max(measure(bench))
     print(f"The slowest median is {slowest:.0f} ms")

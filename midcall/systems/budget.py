@@ -74,9 +74,8 @@ class Budget:
     def release_idle(self) -> None:
         with self._returned:
             idle, self._idle, self._sweep = self._idle, [], None
-        for row_id, _ in idle:
-            if row_id is not None:
-                self._budgets.release(row_id)
+        for row_id in filter(None, (permit.row_id for permit in idle)):
+            self._budgets.release(row_id)
 
     def _reserve(self, most: int, used: int, term_s: float) -> Permit | None:
         try:

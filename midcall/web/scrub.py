@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from midcall.platforms.common.wire import Rejected
@@ -18,19 +19,24 @@ _SECRET_KEY = re.compile(
 _AUDIO = re.compile(r"data:audio/|[A-Za-z0-9+/]{1024}")
 
 
-def scrub(value: Any, secrets: Sequence[str], depth: int = 0) -> Any:
-    if depth > DEPTH:
-        raise Rejected(400, f"the event nests deeper than {DEPTH} levels")
-    if isinstance(value, dict):
-        return {
-            key: REMOVED if inner and _is_private(key) else scrub(inner, secrets, depth + 1)
-            for key, inner in value.items()
-        }
-    if isinstance(value, list):
-        return [scrub(inner, secrets, depth + 1) for inner in value]
-    if isinstance(value, str) and (_AUDIO.match(value) or any(s in value for s in secrets)):
-        return REMOVED
-    return value
+def scrub(payload: Any, secrets: Sequence[str]) -> Any:
+    # A transcript has thousands of turns with the same few keys.
+    is_private = cache(_is_private)
+    has_secret = re.compile("|".join(map(re.escape, secrets))).search
+
+    def kept(value: Any, depth: int) -> Any:
+        if depth > DEPTH:
+            raise Rejected(400, f"the event nests deeper than {DEPTH} levels")
+        if isinstance(value, str):
+            return REMOVED if _AUDIO.match(value) or has_secret(value) else value
+        if isinstance(value, dict):
+            return {
+                key: REMOVED if inner and is_private(key) else kept(inner, depth + 1)
+                for key, inner in value.items()
+            }
+        return [kept(inner, depth + 1) for inner in value] if isinstance(value, list) else value
+
+    return kept(payload, 0)
 
 
 def _is_private(key: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from midcall import Call, Moment, Refused, RequestFailed, Unavailable, limits
 from midcall.engine.attempt import IN_FLIGHT_S, VISIBLE_S
+from midcall.engine.settler import Settler
 from midcall.store.ledger import NotAllowed
 from midcall.toolbox.call import Invocation, Line
 
@@ -227,6 +228,19 @@ def test_after_an_answered_error_the_check_is_believed_sooner(desk, server, book
     assert len(bookings) == 1
 
 
+def test_a_slow_check_is_not_started_again(desk, server):
+    server.fail("act_then_drop")
+    desk.ask("book", when=THURSDAY)
+    server.fail("hang")
+    settler = Settler(desk.deployment)
+    settler.tick()
+    server.wait_for(2)
+    settler.tick()
+    server.release()
+    desk.bench.wait()
+    assert (desk.states(), len(server.requests)) == (["done"], 2)
+
+
 def test_a_check_that_fails_settles_nothing(desk, server):
     server.fail(500, times=None)
     desk.ask("book", when=THURSDAY)
@@ -241,7 +255,7 @@ def test_without_a_check_an_unknown_write_waits_for_a_person(desk, server):
     desk.ask("cancel", when=THURSDAY)
     desk.work(after_s=1000)
     desk.work(after_s=1000)
-    assert desk.writes()[0].attention == "unknown"
+    assert (desk.writes()[0].attention, desk.writes()[0].due_at) == ("unknown", None)
     for write_id, cause in [(1, "done or failed"), (2, "no write 2")]:
         with pytest.raises(NotAllowed, match=cause):
             desk.ledger.resolve(write_id, None, "someone")
