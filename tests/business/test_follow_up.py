@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from midcall.business.proofs import Proofs
 from midcall.sandbox import ExactOnline
 from tests.business.helpers import ANNA, BRAM, items, states, work_through
 from tests.exact.helpers import authorise, environment
@@ -156,3 +157,12 @@ def test_beside_an_erp_the_crm_gets_the_tickets(with_hubspot, hubspot, serve):
     call.ask("create_ticket", subject="Broken valve")
     bench.work()
     assert (len(hubspot.tickets), len(exact.tasks)) == (1, 0)
+
+
+def test_a_postcode_with_a_hesitation_is_masked_once(with_hubspot):
+    bench = with_hubspot()
+    call = bench.call(ANNA)
+    call.ask("verify_caller", postcode="1012 AB")
+    bench.wait()
+    proofs, line = bench.deployment.wiring.find(Proofs), bench.deployment.call(call.line)
+    assert proofs.conceal(line, "Gave um 1012 AB today.") == "Gave ••• today."

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from midcall import platforms
+from midcall import Customer, platforms
 from midcall.business.proofs import Proofs
+from midcall.store.guesses import Guesses
 from midcall.testing import Conversation
 from midcall.toolbox.call import Invocation, Line
 from tests.business.helpers import ANNA, BRAM, stranger, verified
@@ -47,7 +48,7 @@ def test_caller_id_and_postcode_verify_that_call_only(bench, anna):
 
 def test_a_withheld_caller_is_asked_for_a_customer_number(bench, anna):
     call = bench.call("anonymous")
-    assert "customer number" in guess(call, "1012 AB").text
+    assert guess(call, "1012 AB").text.startswith("I can't see your phone number.")
     guess(call, "1012 AB", "one double oh one")
     assert verified(bench, call).id == anna
 
@@ -162,6 +163,25 @@ def test_a_redelivered_guess_and_an_outage_cost_nothing(bench, hubspot):
     assert [guess(call, f"300{n} AA").status for n in range(2)] == ["unavailable"] * 2
     guess(call, "4000 AA")
     assert guess(call, "1012 AB").status == "ok"
+
+
+def test_the_question_after_a_miss_asks_for_what_was_given(bench):
+    assert "if you have one" in guess(bench.call(ANNA), "2000 AA").text
+    assert "your customer number and postcode" in guess(bench.call(ANNA), "2000 AA", "1001").text
+
+
+def test_an_attempt_does_not_count_against_itself(bench):
+    """The last attempt that a target allows, delivered again after a crash before its refund."""
+    guesses = Guesses(bench.deployment.store.database, window_s=60)
+    tries = [guesses.spend(attempt, {"call": 9}, {"anna": 1}) for attempt in "aab"]
+    assert tries == [{"anna"}, {"anna"}, set()]
+
+
+def test_a_tool_of_one_s_own_cannot_prove_or_verify_without_a_call_id(bench):
+    proofs, call = bench.deployment.wiring.find(Proofs), bench.deployment.call(Line("test", None))
+    assert proofs.prove(call, "member 7", "0412", {"7": ["0412"]}) == []
+    with pytest.raises(ValueError, match="without an id"):
+        proofs.verify(call, Customer("7", "Anna", "members"))
 
 
 def test_repeating_a_guess_does_not_slip_past_a_lock(bench):

@@ -1,10 +1,13 @@
 from concurrent.futures import as_completed
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from midcall.sandbox import Response
 from midcall.store.budgets import WINDOW_S
+from midcall.systems import budget
+from tests.faults.rig import eventually
 
 
 @pytest.fixture
@@ -71,6 +74,29 @@ def test_successes_spend_nothing(desk, threads):
     assert desk.deployment.store.budgets.use("erp").total == 0
 
 
+def test_a_run_of_successes_shares_a_permit_and_an_idle_one_returns(desk, monkeypatch):
+    monkeypatch.setattr(budget, "TERM_S", 60)
+    monkeypatch.setattr(budget, "IDLE_S", 0.5)
+    for _ in range(5):
+        desk.ask("look", path="/good")
+    assert desk.database.value("SELECT seq FROM sqlite_sequence WHERE name = 'budget'") < 5
+    eventually(lambda: desk.deployment.store.budgets.use("erp").total == 0, timeout_s=5)
+
+
+def test_work_that_no_caller_waits_for_keeps_no_permit(desk, monkeypatch):
+    monkeypatch.setattr(budget, "TERM_S", 60)
+    desk.deployment.errand(partial(desk.deployment.systems["erp"].get, "/good"))
+    desk.database.flush()
+    assert desk.deployment.store.budgets.use("erp").total == 0
+
+
+def test_the_permits_of_a_dead_process_become_errors(desk, clock):
+    for _ in range(9):
+        desk.deployment.store.budgets.reserve("erp", 9, wait_s=5)
+    clock.advance(100)
+    assert desk.ask("look", path="/good").status == "unavailable"
+
+
 def test_without_the_database_reads_go_on_until_the_first_error(desk, server):
     with closing(desk.database.connect()) as other:
         other.execute("BEGIN EXCLUSIVE")
@@ -93,5 +119,6 @@ def test_queued_work_leaves_a_reserve_for_callers(desk, server, clock):
     assert errors(server) == 6
     assert sorted(desk.states()) == ["failed"] * 6 + ["queued"] * 6
     assert desk.ask("look", path="/good").status == "ok"
+    assert {w.due_at - clock.time() for w in desk.writes() if w.state == "queued"} == {WINDOW_S}
     desk.work(after_s=WINDOW_S)
     assert errors(server) == 12

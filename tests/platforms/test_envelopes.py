@@ -239,3 +239,20 @@ def test_a_setting_that_cannot_work_stops_the_start(deploy, shop, variable, valu
     with pytest.raises(SettingsError, match=fix) as raised:
         deploy(shop.box, **ENV | {variable: value})
     assert value not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "change", "cause"),
+    [
+        ("cartesia", "Authorization", lambda _: "", "header is missing"),
+        ("cartesia", "Authorization", lambda sent: f"Digest {sent[7:]}", "start with Bearer"),
+        ("voicedock", "X-Webhook-Timestamp", lambda sent: f"+{sent}", "timestamp is malformed"),
+        ("voicedock", "X-Webhook-Signature", lambda _: "sha256=zz", "signature is malformed"),
+    ],
+)
+def test_a_refusal_says_which_check_failed(serve, name, header, change, cause):
+    agent = serve(name)
+    request = agent.compose("order_status", order_id="A")
+    request.headers[header] = change(request.headers[header])
+    response = agent.send(request)
+    assert (response.status_code, cause in response.text) == (401, True)
