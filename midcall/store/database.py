@@ -103,7 +103,8 @@ class Database:
             return self._readers.pop()
         except IndexError:
             connection = self.connect()
-            connection.execute("PRAGMA query_only = ON")
+            # Any commit empties a reader's cache, so a large one would only take memory.
+            connection.executescript("PRAGMA query_only = ON; PRAGMA cache_size = -512")
             return connection
 
     def _writing(self) -> Writer:

@@ -74,6 +74,11 @@ def test_another_call_or_platform_is_no_repeat(desk, bookings):
     assert len(bookings) == 3
 
 
+def test_a_write_is_replayed_only_to_the_caller_id_that_made_it(desk, bookings):
+    desk.ask("book", when=THURSDAY)
+    assert desk.ask("book", when=THURSDAY, caller="+31655509999").status == "declined"
+
+
 def test_book_cancel_book_books_again(desk, bookings):
     for tool in ("book", "cancel", "book"):
         assert desk.ask(tool, when=THURSDAY).status == "ok"

@@ -42,6 +42,7 @@ HARMLESS = {
     "((not isinstance(verdict, float)) and False)",
     "((not self._sweep) or True)",
     "((given) or True)",
+    "without AND tool = ?",  # A read-back's digest covers its tool too.
 }
 
 
