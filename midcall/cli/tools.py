@@ -50,7 +50,7 @@ def tools(engine: Engine, as_json: bool) -> None:
         {
             "tool": tool.name,
             "kind": tool.kind if tool.kind is Kind.READ else f"{tool.kind} write",
-            "for": "verified" if tool.customer and not tool.customer.optional else "anyone",
+            "for": "verified" if tool.requires_customer else "anyone",
             "deadline": f"{tool.deadline_s:g} s",
             "arguments": " ".join(
                 name if each.required else f"[{name}]"
@@ -155,7 +155,7 @@ def _describe(tool: Tool) -> View:
         "offered": True,
         "kind": tool.kind,
         "description": tool.description,
-        "needs_verification": bool(tool.customer and not tool.customer.optional),
+        "needs_verification": tool.requires_customer,
         "deadline_s": tool.deadline_s,
         "prefetch": tool.prefetch,
         "parameters": tool.schema(),

@@ -15,8 +15,8 @@ from midcall.toolbox.system import RequestFailed
 
 # How long a write's requests may run: in the worker, or live after the reply has left.
 WRITE_S = 30.0
-# A lease outlasts the requests by this much, to leave time for recording their outcome.
-LEASE_MARGIN_S = 5.0
+# A lease outlasts the requests, to leave time for recording their outcome.
+LEASE_S = WRITE_S + 5
 # How long a system may still act on a request that we have stopped waiting for.
 IN_FLIGHT_S = 60.0
 # How long a system that answered may take to show what it did.

@@ -13,6 +13,7 @@ from midcall.engine.faults import cause, report
 from midcall.engine.prefetch import Prefetch
 from midcall.engine.reads import Reads
 from midcall.engine.writes import Writes
+from midcall.speech import caller_id
 from midcall.store.log import NO_TOOL_CAUSE
 from midcall.store.writes import Write
 from midcall.toolbox.arguments import Invalid, question
@@ -76,9 +77,8 @@ class Engine:
 
     def receive(self, events: Sequence[Event]) -> None:
         """Store events and queue their handlers. Raises if they could not be stored."""
-        lines = [Line(event.platform, event.call_id, event.caller) for event in events]
-        callers = [self.deployment.call(line).caller for line in lines]
-        events = [replace(e, caller=caller) for e, caller in zip(events, callers, strict=True)]
+        country = self.deployment.settings.country
+        events = [replace(event, caller=caller_id(event.caller, country)) for event in events]
         self._store.calls.receive(events, self._handlers, EVENT_WAIT_S)
 
     def expect(self, line: Line) -> None:
@@ -172,8 +172,7 @@ def _in_order(all_asked: list[Asked]) -> list[Asked]:
 
 
 def _unverified(asked: Asked) -> Reply | None:
-    need = asked.tool.customer
-    if need and not need.optional and asked.customer is None:
+    if asked.tool.requires_customer and asked.customer is None:
         return asked.say(Status.UNVERIFIED, "failure.unverified")
     return None
 

@@ -24,8 +24,7 @@ class Job(NamedTuple):
 
     @property
     def lacks_customer(self) -> bool:
-        need = self.tool.customer
-        return need is not None and not need.optional and self.supplies[Customer] is None
+        return self.tool.requires_customer and self.supplies[Customer] is None
 
 
 def restore(deployment: Deployment, write: Write) -> Job:

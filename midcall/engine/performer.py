@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from midcall.engine.attempt import LEASE_MARGIN_S, WRITE_S, Attempt, again
+from midcall.engine.attempt import LEASE_S, WRITE_S, Attempt, again
 from midcall.engine.deployment import Deployment
 from midcall.engine.faults import cause
 from midcall.engine.job import Outdated, restore
@@ -28,7 +28,7 @@ class Performer:
             if self._closed:
                 return
             now = time.monotonic()
-            for write in self._ledger.start(write_ids, WRITE_S + LEASE_MARGIN_S):
+            for write in self._ledger.start(write_ids, LEASE_S):
                 try:
                     self._deployment.pool.start(partial(self._attempt, write, now), write.tool)
                 except Busy as error:

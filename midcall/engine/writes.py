@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from midcall.engine.asked import Asked
-from midcall.engine.attempt import LEASE_MARGIN_S, WRITE_S, Attempt
+from midcall.engine.attempt import LEASE_S, WRITE_S, Attempt
 from midcall.engine.deployment import Deployment
 from midcall.engine.faults import cause
 from midcall.engine.job import Job, restore
@@ -100,7 +100,7 @@ class Writes:
             write.secret = self._vault.seal(to_json(asked.values).decode())
         if tool.kind is Kind.CONFIRMED:
             write.state, write.told, write.attempt = "running", "nothing", 1
-            write.due_at = now + asked.remaining_s + WRITE_S + LEASE_MARGIN_S
+            write.due_at = now + asked.remaining_s + LEASE_S
         elif tool.after_call:
             write.held, write.due_at = True, now + self._deployment.settings.hold_minutes * 60
         return write

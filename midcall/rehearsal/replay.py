@@ -75,7 +75,7 @@ def _reason_to_skip(engine: Engine, entry: Entry, customer: Customer | None) -> 
         return "it is a write"
     if MASK in values(entry).values():
         return "its arguments are not kept"
-    needed = tool.customer and not tool.customer.optional
+    needed = tool.requires_customer
     if needed and customer is None and entry.status not in (Status.UNVERIFIED, Status.QUESTION):
         return "the record keeps only the call's last verification, which came later"
     return ""

@@ -11,9 +11,9 @@ from contextlib import suppress
 from typing import Any
 
 from midcall import limits
-from midcall.engine.attempt import LEASE_MARGIN_S, WRITE_S
+from midcall.engine.attempt import LEASE_S
 
-FINISH_WRITES_S = WRITE_S + LEASE_MARGIN_S
+FINISH_WRITES_S = LEASE_S
 # The longest reply, and then the write behind it.
 STOP_S = limits.DEADLINE_S + FINISH_WRITES_S
 START_S = 30.0

@@ -52,9 +52,6 @@ class InboxItems:
     def by_key(self, key: str) -> Item | None:
         return next(iter(self._items("key = ?", key)), None)
 
-    def count_open(self) -> int:
-        return int(self._database.value("SELECT count(*) FROM inbox WHERE handled_at IS NULL"))
-
     def add(self, call: Call, filing: Filing, replaces: Item | None = None) -> bool:
         """Once for each key, however often its write is attempted. True that once."""
         now = self._now()

@@ -62,10 +62,6 @@ class Ledger:
         """The tool's own sentence about a settled write."""
         return self._vault.unseal(write.result) if write.secret and write.result else write.result
 
-    def enqueue(self, write: Write) -> None:
-        """Queue work of midcall's own, which no invocation asked for."""
-        self._database.commit(lambda db: writes.insert(db, write))
-
     def tell(self, write: Write, told: Told) -> None:
         """Note what the agent was just given."""
         self._database.later("UPDATE writes SET told = ? WHERE id = ?", (told, write.id))

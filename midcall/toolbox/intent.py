@@ -24,7 +24,7 @@ class Intent(NamedTuple):
 def intent_of(tool: Tool, values: Mapping[str, Any], customer: Customer | None) -> Intent:
     plain = {name: _plain(value) for name, value in values.items()}
     # One call can be verified for two customers in turn, and their requests are not repeats.
-    owner = customer.id if customer and tool.customer and not tool.customer.optional else None
+    owner = customer.id if customer and tool.requires_customer else None
     details = repr((tool.name, owner, sorted(plain.items())))
     key = details if tool.key is None else repr((tool.name, owner, [plain[n] for n in tool.key]))
     return Intent(key, details, [subject.format_map(plain) for subject in tool.subjects])

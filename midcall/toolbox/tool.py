@@ -76,6 +76,7 @@ class Tool:
         except ValueError as error:
             raise DeclarationError(f"Tool {self.name}: {error}.") from None
         self.customer = next((n for n in self.needs.values() if n.type is Customer), None)
+        self.requires_customer = self.customer is not None and not self.customer.optional
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
