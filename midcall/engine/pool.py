@@ -77,8 +77,10 @@ class Pool:
                 task.result = task.work()
             except BaseException as error:
                 report(task.lane, error)
+            del task.work  # It often holds its own task, a cycle that only a collection would free.
             with self._lock:
                 self._busy -= 1
                 self.lanes[task.lane] -= 1
                 self._idle.append(inbox)
             task._running.release()
+            del task

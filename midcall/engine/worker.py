@@ -1,8 +1,6 @@
 """The worker process."""
 
-import ctypes
 import logging
-import platform
 import signal
 import threading
 from uuid import uuid4
@@ -10,15 +8,14 @@ from uuid import uuid4
 from midcall.engine.deployment import Deployment
 from midcall.engine.redis_queue import RedisQueue
 from midcall.engine.relay import Relay
+from midcall.heap import share_one_heap
 
 log = logging.getLogger(__name__)
-
-_M_ARENA_MAX = -8
 
 
 def work(deployment: Deployment) -> None:
     """Run until SIGTERM or SIGINT, then let the writes that have started finish."""
-    _share_one_heap()
+    share_one_heap()
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
@@ -33,9 +30,3 @@ def work(deployment: Deployment) -> None:
     if queue:
         queue.stop()
     deployment.close()
-
-
-def _share_one_heap() -> None:
-    """glibc spreads threads over many heaps, and each keeps the most that it ever held."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

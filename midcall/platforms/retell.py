@@ -96,6 +96,7 @@ class Retell(Platform):
             return self.tell(request, host, line, _EVENTS.get(event, []), turns, summary)
         if not text(payload, "name") or not ("args" in payload or call):
             raise Rejected(400, 'the body has no tool name; turn off "Payload: args only"')
+        call.clear()  # The transcript so far need not stay in memory while the tool runs.
         (reply,) = host.answer([invocation(line, payload["name"], payload.get("args"))])
         return as_json(reply.text)
 

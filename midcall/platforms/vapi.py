@@ -132,6 +132,7 @@ class Vapi(Platform):
             function = table(item, "function") or item
             arguments = function.get("arguments", function.get("parameters"))
             asked.append(invocation(line, function.get("name"), arguments, item.get("id")))
+        message.clear()  # The transcript so far need not stay in memory while the tools run.
         # Never "error": that would have Vapi speak its own apology in place of ours.
         results = [
             {"name": each.tool, "toolCallId": each.id or "", "result": reply.text}

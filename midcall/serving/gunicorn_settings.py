@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from midcall import limits, operations
+from midcall.heap import share_one_heap
 from midcall.serving.children import FINISH_WRITES_S, READY_FILE, STOP_S, imports_cleanly
 from midcall.settings import SettingsError, load_settings
 from midcall.speech import hear_when
@@ -38,6 +39,7 @@ accesslog = None
 
 def on_starting(server: Any) -> None:
     os.umask(0o077)
+    share_one_heap()
     operations.configure_logging()
     # Each connection, outside request and reader of the database takes a descriptor.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

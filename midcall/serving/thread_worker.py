@@ -8,6 +8,7 @@ from gunicorn.errors import AppImportError
 from gunicorn.http import wsgi
 from gunicorn.workers.gthread import ThreadWorker
 
+from midcall.serving.crew import Crew
 from midcall.serving.trial import why_not_loaded
 
 # Under load a connection's next request is this close, and the way back through gunicorn's main
@@ -33,6 +34,9 @@ class Worker(ThreadWorker):
         # A request looks up two dozen settings, each by way of a failed attribute lookup.
         vars(self.cfg).update({name: each.get() for name, each in self.cfg.settings.items()})
         super().init_process()
+
+    def get_thread_pool(self) -> Any:
+        return Crew(self.cfg.threads)
 
     def load_wsgi(self) -> None:
         try:

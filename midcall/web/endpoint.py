@@ -79,6 +79,7 @@ class Endpoint:
             request = Incoming(self._door, header, query, payload, tool)
             visit = Visit(self._engine, self._platform, arrived, payload, len(body))
             respond = self._platform.respond if posted else self._get
+            del body  # It can hold a long transcript, and the tool may take seconds.
             return respond(request, visit), visit.statuses
 
     def _get(self, request: Incoming, host: Host) -> Response:

@@ -1,0 +1,50 @@
+"""The threads that requests run in."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from queue import SimpleQueue
+from typing import Any
+
+# If no thread comes free within this, they are all waiting for something, and more will help.
+PATIENCE_S = 0.002
+HIRED_AT_ONCE = 8
+
+
+class Crew:
+    """Stands in for `ThreadPoolExecutor`, which starts a thread for each request of a burst.
+
+    Those threads only take turns at the interpreter, so every reply in the burst comes late, and
+    their memory stays.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._vacancies = size
+        self._jobs: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()
+        self._free = threading.Semaphore(0)
+        self._hire()
+
+    def submit(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._jobs.put((future, partial(work, *arguments)))
+        while self._vacancies and not self._free.acquire(timeout=PATIENCE_S):
+            self._hire()
+        return future
+
+    def shutdown(self, wait: bool) -> None:
+        """gunicorn has already waited for the requests, and the threads end with the process."""
+
+    def _hire(self) -> None:
+        for _ in range(min(HIRED_AT_ONCE, self._vacancies)):
+            threading.Thread(target=self._serve, name="request", daemon=True).start()
+            self._vacancies -= 1
+
+    def _serve(self) -> None:
+        while True:
+            self._free.release()
+            future, work = self._jobs.get()
+            try:
+                future.set_result(work())
+            except BaseException as error:
+                future.set_exception(error)
