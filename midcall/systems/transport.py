@@ -1,7 +1,9 @@
 """One HTTP request, sent at most once and ended on time in every phase, DNS included."""
 
+import ssl
 from collections import deque
 from io import BytesIO
+from pathlib import Path
 
 import pycurl
 
@@ -10,6 +12,8 @@ from midcall.toolbox.system import Request, Response
 
 # Past this, a firewall may have dropped the connection without a word, and we do not resend.
 IDLE_S = 50
+# The least that curl takes. Each request in flight holds one such buffer.
+SEND_BYTES = 2**14
 
 
 class TransportError(Exception):
@@ -21,7 +25,7 @@ class TransportError(Exception):
 class Handle:
     """A curl handle, which keeps its connection between requests."""
 
-    def __init__(self, ca_file: str | None) -> None:
+    def __init__(self, ca_file: str | None, ca_folder: str | None) -> None:
         self._sends = 0
         self._curl = curl = pycurl.Curl()
         curl.setopt(pycurl.NOSIGNAL, 1)
@@ -31,10 +35,14 @@ class Handle:
         curl.setopt(pycurl.ACCEPT_ENCODING, "gzip")
         curl.setopt(pycurl.MAXFILESIZE_LARGE, limits.RESPONSE_BYTES)
         curl.setopt(pycurl.MAXAGE_CONN, IDLE_S)
+        curl.setopt(pycurl.UPLOAD_BUFFERSIZE, SEND_BYTES)
         curl.setopt(pycurl.USERAGENT, "midcall")
         curl.setopt(pycurl.PREREQFUNCTION, self._before_send)
         if ca_file:
             curl.setopt(pycurl.CAINFO, ca_file)
+        elif ca_folder:
+            curl.unsetopt(pycurl.CAINFO)
+            curl.setopt(pycurl.CAPATH, ca_folder)
 
     def perform(self, request: Request, timeout_s: float) -> Response:
         curl, content = self._curl, BytesIO()
@@ -70,14 +78,14 @@ class Transport:
     """One system's handles. The last one used goes first, as its connection is still open."""
 
     def __init__(self, ca_file: str | None) -> None:
-        self._ca_file = ca_file
+        self._trusted = ca_file, _system_ca_folder()
         self._idle: deque[Handle] = deque()
 
     def perform(self, request: Request, timeout_s: float) -> Response:
         try:
             handle = self._idle.pop()
         except IndexError:
-            handle = Handle(self._ca_file)
+            handle = Handle(*self._trusted)
         try:
             return handle.perform(request, timeout_s)
         finally:
@@ -86,3 +94,16 @@ class Transport:
 
     def close(self) -> None:
         self._idle.clear()
+
+
+def _system_ca_folder() -> str | None:
+    """The system's authorities as one file each, unless its bundle has more of them.
+
+    From a folder, a connection loads the one that it needs. From the bundle it loads all, which
+    takes nine times the time and memory.
+    """
+    paths = ssl.get_default_verify_paths()
+    if not paths.cafile or not paths.capath:
+        return None
+    bundled = Path(paths.cafile).read_bytes().count(b"CERTIFICATE-----") // 2
+    return paths.capath if len([*Path(paths.capath).glob("*.[0-9]")]) >= bundled > 0 else None

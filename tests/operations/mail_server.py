@@ -1,17 +1,11 @@
-"""A real SMTP server on this host, with a certificate of its own."""
+"""A real SMTP server on this host."""
 
 import socket
-import ssl
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
-from ipaddress import ip_address
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 
 class Mailbox:
@@ -45,23 +39,3 @@ def mail_server(**options):
 
 def only_desk(server, session, envelope, mechanism, login):
     return AuthResult(success=(login.login, login.password) == (b"desk", b"open"), handled=False)
-
-
-def tls_context(pem):
-    """Write a self-signed certificate for 127.0.0.1 to `pem`, and serve with it."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=mail")
-    names = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
-    certificate = (
-        x509.CertificateBuilder(
-            name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1)
-        )
-        .add_extension(names, critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    encoding, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    private = key.private_bytes(encoding, serialization.PrivateFormat.PKCS8, plain)
-    pem.write_bytes(certificate.public_bytes(encoding) + private)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
-    return context

@@ -5,7 +5,8 @@ import pytest
 from midcall import create_app
 from midcall.sandbox import AnySystem
 from midcall.settings import SettingsError
-from tests.operations.mail_server import mail_server, only_desk, tls_context
+from tests.certificates import self_signed
+from tests.operations.mail_server import mail_server, only_desk
 from tests.operations.shop import rows, run
 
 ANNA = "+31612345678"
@@ -202,7 +203,7 @@ def test_a_mail_is_plain_text_whatever_the_caller_says(deploy, box, pass_time):
 @pytest.mark.parametrize("security", ["starttls", "tls"])
 def test_mail_is_encrypted_verified_and_logged_in(deploy, box, tmp_path, security):
     pem = tmp_path / "mail.pem"
-    options = {"tls_context" if security == "starttls" else "ssl_context": tls_context(pem)}
+    options = {"tls_context" if security == "starttls" else "ssl_context": self_signed(pem)}
     options |= {"auth_required": True, "auth_require_tls": security == "starttls"}
     with mail_server(authenticator=only_desk, **options) as mailbox:
 
