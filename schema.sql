@@ -85,9 +85,14 @@ CREATE TABLE writes (
             WHEN state = 'failed' THEN 'failed'
             WHEN state = 'done' AND kind = 'confirmed' THEN 'late'
         END
-    )
+    ),
+    settled    INTEGER GENERATED ALWAYS AS (state IN ('done', 'failed'))
 ) STRICT;
-CREATE INDEX writes_by_call ON writes (call_id);
+-- Call ids are random, so each new one would land on another page of a large index while its
+-- caller waits. Here it joins a small half, and moves to the large one later. The view reads both.
+CREATE INDEX writes_halves ON writes (settled, call_id);
+CREATE VIEW writes_by_call AS
+    SELECT * FROM writes INDEXED BY writes_halves WHERE settled IN (0, 1);
 CREATE INDEX writes_queued ON writes (tool, due_at) WHERE state = 'queued';
 CREATE INDEX writes_running ON writes (due_at) WHERE state = 'running';
 CREATE INDEX writes_unknown ON writes (due_at) WHERE state = 'unknown';
@@ -113,14 +118,14 @@ CREATE TABLE invocations (
     requests      TEXT NOT NULL,        -- JSON: outside requests with their timings
     error         TEXT,                 -- the cause, for the operator
     write_id      INTEGER,
-    details       TEXT                  -- as in `writes`: tells a redelivery from a conflict
+    details       TEXT,                 -- as in `writes`: tells a redelivery from a conflict
+    filed         INTEGER NOT NULL DEFAULT 1  -- 0 until the worker has indexed it
 ) STRICT;
-CREATE INDEX invocations_by_call ON invocations (call_id);
 CREATE INDEX invocations_by_time ON invocations (at);
-CREATE INDEX invocations_by_caller ON invocations (caller) WHERE caller IS NOT NULL;
-CREATE INDEX invocations_by_tool ON invocations (tool);
-CREATE INDEX invocations_by_trouble ON invocations (status, tool)
-    WHERE status NOT IN ('ok', 'queued');
+-- Two halves, as for `writes`.
+CREATE INDEX invocations_halves ON invocations (filed, call_id);
+CREATE VIEW invocations_by_call AS
+    SELECT * FROM invocations INDEXED BY invocations_halves WHERE filed IN (0, 1);
 
 -- The values last read back to a caller, which a confirmation must match.
 CREATE TABLE read_backs (
@@ -134,11 +139,12 @@ CREATE TABLE read_backs (
     PRIMARY KEY (call_id, platform, tool)
 ) STRICT, WITHOUT ROWID;
 
--- Answers that wait for their question: prefetched, or finished just after the deadline.
+-- Reads that any process can join while they are in flight, and answers that wait for their
+-- question: prefetched, or finished just after the deadline.
 CREATE TABLE answers (
     call_id    TEXT NOT NULL,
     question   TEXT NOT NULL,           -- digest of platform, caller, customer, tool, arguments
-    source     TEXT NOT NULL CHECK (source IN ('prefetched', 'late')),
+    source     TEXT NOT NULL CHECK (source IN ('prefetched', 'late') OR source = 'joined'),
     started_at REAL NOT NULL,
     expires_at REAL NOT NULL,
     status     TEXT,                    -- NULL while the read is in flight

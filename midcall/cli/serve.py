@@ -11,6 +11,7 @@ from midcall.cli.init import require
 from midcall.operations import configure_logging
 from midcall.serving.supervisor import CannotServe, Supervisor, listen, redis_server
 from midcall.settings import SettingsError, load_settings
+from midcall.store.migrate import upgrade
 
 
 @click.command()
@@ -32,6 +33,7 @@ def serve(host: str | None, port: int | None, workers: int | None) -> None:
     _undo_flasks_dotenv()
     try:
         settings = load_settings()
+        upgrade(settings.path(settings.database))
         host = host or settings.server.host
         listener = listen(host, settings.server.port if port is None else port)
         redis = None if settings.redis_url else redis_server()

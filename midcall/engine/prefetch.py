@@ -9,7 +9,6 @@ from functools import partial
 from midcall.business.customers import Customers
 from midcall.engine.asked import Asked
 from midcall.engine.deployment import Deployment
-from midcall.engine.reading import GRACE_S, Reading
 from midcall.engine.reads import Reads
 from midcall.store.answers import Question
 from midcall.toolbox.call import Call, Customer, Invocation, Line
@@ -43,12 +42,13 @@ class Prefetch:
         tools = [tool for tool in deployment.tools.values() if tool.prefetch]
         for tool in tools:
             if not tool.customer:
-                self._read(line, call.id, tool, None)
+                deployment.pool.start(partial(self._read, line, call.id, tool, None), "prefetch")
         personal = [tool for tool in tools if tool.customer]
         if personal and (customer := deployment.errand(partial(self._likely_customer, call))):
             for tool in personal:
-                self._read(line, call.id, tool, customer)
-        self._store.database.flush()
+                deployment.pool.start(
+                    partial(self._read, line, call.id, tool, customer), "prefetch"
+                )
 
     def _warm(self) -> None:
         deployment = self._deployment
@@ -78,15 +78,7 @@ class Prefetch:
             True,
             customer,
         )
-        question = self._reads.question(asked, call_id)
-        reading = Reading(deployment, asked, live=False)
-        self._store.answers.expect(
-            question, Source.PREFETCHED, reading.started_at, tool.deadline_s + GRACE_S + 1
-        )
-        deployment.pool.start(partial(self._keep, asked, question, reading), "prefetch")
-
-    def _keep(self, asked: Asked, question: Question, reading: Reading) -> None:
-        reply = self._reads.put_by(question, reading, FRESH_S)
+        reply = self._reads.ahead(asked, call_id, FRESH_S)
         # Nobody has been verified yet, so the answer stays out of the call's record.
         status = reply.status if reply else Status.TIMEOUT
         self._store.log.add(asked.entry(Reply("", status, Source.AHEAD)))

@@ -10,7 +10,8 @@ from pydantic_core import to_json
 
 from midcall.engine.asked import Asked
 from midcall.engine.deployment import Deployment
-from midcall.engine.reading import GRACE_S, Reading
+from midcall.engine.flights import Flight, Flights
+from midcall.engine.reading import Reading
 from midcall.store.answers import Question
 from midcall.store.writer import MaybeStored, NotStored
 from midcall.toolbox.errors import Busy
@@ -25,88 +26,88 @@ class Reads:
     def __init__(self, deployment: Deployment) -> None:
         self._deployment = deployment
         self._answers = deployment.store.answers
-        self._in_flight: dict[Question, Reading] = {}
+        self._flights = Flights(self._answers)
 
     def start(self, asked: Asked) -> Callable[[], Reply]:
         """Begin without blocking. The function returned gives the reply by the deadline."""
         if asked.call.id is None:
             return self.afresh(asked)
-        question = self.question(asked, asked.call.id)
+        question = self._question(asked, asked.call.id)
         with suppress(sqlite3.Error):  # A read does not depend on the database.
-            if reading := self._in_flight.get(question):
-                if not self._answers.outdated(question.call_id, reading.started_at):
-                    return partial(self._join, asked, question, reading)
-            elif self._answers.find(question):
-                return partial(self._collect, asked, question)
+            if flight := self._flights.get(question):
+                if not self._answers.outdated(question.call_id, flight.reading.started_at):
+                    return partial(self._join, asked, flight)
+            elif waiting := self._answers.find(question):
+                return partial(self._collect, asked, question, waiting.ready)
         return self.afresh(asked, question)
 
     def afresh(self, asked: Asked, question: Question | None = None) -> Callable[[], Reply]:
         if asked.remaining_s <= 0:
             return partial(_timeout, asked)
         reading = Reading(self._deployment, asked)
-        if question:
-            self._in_flight[question] = reading
-        return partial(self._finish, asked, question, reading)
+        flight = self._flights.add(Flight(question, reading)) if question else None
+        return partial(self._finish, asked, reading, flight)
 
-    def question(self, asked: Asked, call_id: str) -> Question:
+    def ahead(self, asked: Asked, call_id: str, keep_s: float) -> Reply | None:
+        """Read what has not been asked yet, and keep the answer for the question to come."""
+        reading = Reading(self._deployment, asked, live=False)
+        flight = self._flights.add(Flight(self._question(asked, call_id), reading))
+        self._flights.put_by(flight, Source.PREFETCHED, keep_s)
+        return self._see_out(reading, flight)
+
+    def _question(self, asked: Asked, call_id: str) -> Question:
         """An answer is only ever given to the same caller and customer that it was read for."""
         call, customer = asked.call, asked.customer and asked.customer.id
         parts = [call.platform, call.caller, call.language, customer, asked.tool.name, asked.values]
         return Question(call_id, self._deployment.store.vault.digest(to_json(parts).decode()))
 
-    def put_by(self, question: Question | None, reading: Reading, for_s: float) -> Reply | None:
-        """See a read to its end, and keep its answer for the question to come."""
+    def _finish(self, asked: Asked, reading: Reading, flight: Flight | None) -> Reply:
+        reply = reading.task.wait(asked.deadline)
+        if reply is None and reading.is_spinning:
+            reading.interrupt()
+        elif reply is None:
+            with suppress(Busy):
+                if flight:
+                    self._flights.put_by(flight, Source.LATE, LATE_S)
+                self._deployment.pool.start(partial(self._see_out, reading, flight), "late")
+                return _timeout(asked)
+        if flight:
+            self._flights.land(flight, reply, used=True)
+        return reply or _timeout(asked)
+
+    def _see_out(self, reading: Reading, flight: Flight | None) -> Reply | None:
         reply = reading.task.wait(reading.run.limit + 0.1)
         if reply is None:
             reading.interrupt()
-        if question:
-            if reply and not reply.status.failed:
-                self._answers.keep(question, reply, for_s)
-            else:
-                self._answers.drop(question)
-            self._land(question, reading)
+        if flight:
+            self._flights.land(flight, reply, used=False)
             self._deployment.store.database.flush()
         return reply
 
-    def _finish(self, asked: Asked, question: Question | None, reading: Reading) -> Reply:
-        if reply := reading.task.wait(asked.deadline):
-            self._land(question, reading)
-            return reply
-        if reading.is_spinning:
-            reading.interrupt()
-            self._land(question, reading)
-            return _timeout(asked)
-        if question:
-            self._answers.expect(question, Source.LATE, reading.started_at, GRACE_S + 1)
-        try:
-            self._deployment.pool.start(partial(self.put_by, question, reading, LATE_S), "late")
-        except Busy:
-            self._land(question, reading)
-        return _timeout(asked)
-
-    def _join(self, asked: Asked, question: Question, reading: Reading) -> Reply:
-        reply = reading.task.wait(asked.deadline)
+    def _join(self, asked: Asked, flight: Flight) -> Reply:
+        reply = flight.reading.task.wait(asked.deadline)
         if reply is None or reply.status.failed:
-            return self.afresh(asked, question)()
-        self._answers.drop(question)
-        self._land(question, reading)
-        return reply._replace(source=Source.JOINED)
+            return self.afresh(asked, flight.question)()
+        self._flights.land(flight, reply, used=True)
+        return reply._replace(source=flight.source)
 
-    def _collect(self, asked: Asked, question: Question) -> Reply:
+    def _collect(self, asked: Asked, question: Question, ready: bool) -> Reply:
+        """Take an answer from the database, if need be once another process has read it."""
+        awaited = None
         with suppress(sqlite3.Error, NotStored, MaybeStored):
-            while waiting := self._answers.find(question):
+            if not ready:  # It may be a read of our own that has just ended.
+                self._deployment.store.database.flush(asked.wait_s(0.25))
+            while waiting := self._answers.find(question, awaited):
                 if self._answers.outdated(question.call_id, waiting.started_at):
                     break
-                if waiting.ready and (reply := self._answers.take(question, asked.wait_s(0.25))):
+                if not waiting.ready:
+                    awaited = waiting.started_at
+                elif reply := self._answers.take(question, awaited, asked.wait_s(0.25)):
                     return reply
                 if asked.remaining_s <= 0:
                     break
                 time.sleep(POLL_S)
         return self.afresh(asked, question)()
-
-    def _land(self, question: Question | None, reading: Reading) -> None:
-        if question and self._in_flight.get(question) is reading:
-            self._in_flight.pop(question, None)
 
 
 def _timeout(asked: Asked) -> Reply:

@@ -52,7 +52,8 @@ class Relay:
         self._chores = [
             *deployment.chores,
             Chore("heartbeat", HEARTBEAT_S, self._beat),
-            Chore("answers", 60, self._store.answers.prune),
+            Chore("answers", 5, self._store.answers.prune),
+            Chore("checkpoint", 0.5, self._store.database.checkpoint),
         ]
         self._chore_at: dict[str, float] = {}
 

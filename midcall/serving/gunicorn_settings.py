@@ -4,6 +4,7 @@ import gc
 import os
 import resource
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,14 @@ from midcall.heap import share_one_heap
 from midcall.serving.children import FINISH_WRITES_S, READY_FILE, STOP_S, imports_cleanly
 from midcall.settings import SettingsError, load_settings
 from midcall.speech import hear_when
+from midcall.store.migrate import upgrade
 
 try:
-    _server = load_settings().server
+    _settings = load_settings()
 except SettingsError as _error:
     sys.exit(f"Error: {_error}")
+
+_server = _settings.server
 
 bind = (
     f"[{_server.host}]:{_server.port}" if ":" in _server.host else f"{_server.host}:{_server.port}"
@@ -41,6 +45,8 @@ def on_starting(server: Any) -> None:
     os.umask(0o077)
     share_one_heap()
     operations.configure_logging()
+    with suppress(SettingsError):  # The app reports it, if this is its database at all.
+        upgrade(_settings.path(_settings.database))
     # Each connection, outside request and reader of the database takes a descriptor.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = 2 * server.cfg.worker_connections

@@ -6,7 +6,11 @@ from midcall.store.database import Database
 from midcall.store.vault import Vault
 from midcall.toolbox.reply import Reply, Source, Status
 
-_WHERE = "call_id = ? AND question = ?"
+# A newer read of the same question takes the row over, and an older one must not fill it.
+_OF_READ = "call_id = ? AND question = ? AND started_at = ?"
+_AVAILABLE = (
+    "call_id = ? AND question = ? AND (expires_at > ? OR started_at = ? AND status IS NOT NULL)"
+)
 
 
 class Question(NamedTuple):
@@ -31,35 +35,36 @@ class Answers:
         given = (*question, self._now(), self._now() + for_s)
         return self._database.commit(lambda db: db.execute(sql, given).rowcount, durable=False) == 1
 
-    def expect(self, question: Question, source: Source, started_at: float, for_s: float) -> None:
+    def expect(self, question: Question, started_at: float, source: Source, for_s: float) -> None:
         """Announce a read in flight, so that its question can wait for it."""
         self._database.later(
             "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, NULL, NULL)",
             (*question, source, started_at, self._now() + for_s),
         )
 
-    def keep(self, question: Question, reply: Reply, for_s: float) -> None:
+    def keep(self, question: Question, started_at: float, reply: Reply, for_s: float) -> None:
+        sealed = self._vault.seal(reply.text)
         self._database.later(
-            f"UPDATE answers SET status = ?, reply = ?, expires_at = ? WHERE {_WHERE}",
-            (reply.status, self._vault.seal(reply.text), self._now() + for_s, *question),
+            f"UPDATE answers SET status = ?, reply = ?, expires_at = ? WHERE {_OF_READ}",
+            (reply.status, sealed, self._now() + for_s, *question, started_at),
         )
 
-    def drop(self, question: Question) -> None:
-        self._database.later(f"DELETE FROM answers WHERE {_WHERE}", question)
+    def drop(self, question: Question, started_at: float) -> None:
+        self._database.later(f"DELETE FROM answers WHERE {_OF_READ}", (*question, started_at))
 
-    def find(self, question: Question) -> Waiting | None:
-        sql = (
-            f"SELECT started_at, status IS NOT NULL FROM answers WHERE {_WHERE} AND expires_at > ?"
-        )
-        rows = self._database.rows(sql, (*question, self._now()))
+    def find(self, question: Question, awaited: float | None = None) -> Waiting | None:
+        """`awaited` is the start of the read that this asker saw in flight, if any."""
+        sql = f"SELECT started_at, status IS NOT NULL FROM answers WHERE {_AVAILABLE}"
+        rows = self._database.rows(sql, (*question, self._now(), awaited))
         return Waiting(*rows[0]) if rows else None
 
-    def take(self, question: Question, wait_s: float) -> Reply | None:
-        """Each answer is given once."""
-        sql = f"""DELETE FROM answers WHERE {_WHERE} AND status IS NOT NULL
+    def take(self, question: Question, awaited: float | None, wait_s: float) -> Reply | None:
+        """After this, the answer is only for those who waited for it."""
+        sql = f"""UPDATE answers SET expires_at = 0 WHERE {_AVAILABLE} AND status IS NOT NULL
             RETURNING reply, status, source"""
+        given = (*question, self._now(), awaited)
         rows = self._database.commit(
-            lambda db: db.execute(sql, question).fetchall(), durable=False, wait_s=wait_s
+            lambda db: db.execute(sql, given).fetchall(), durable=False, wait_s=wait_s
         )
         for text, status, source in rows:
             return Reply(self._vault.unseal(text), Status(status), Source(source))
@@ -68,7 +73,7 @@ class Answers:
     def outdated(self, call_id: str, since: float) -> bool:
         """Whether a write in the call may have changed what a read started at `since` saw."""
         sql = (
-            "SELECT 1 FROM writes WHERE call_id = ? AND kind <> 'handler'"
+            "SELECT 1 FROM writes_by_call WHERE call_id = ? AND kind <> 'handler'"
             " AND (updated_at >= ? OR state IN ('running', 'unknown'))"
         )
         return bool(self._database.value(sql, (call_id, since)))

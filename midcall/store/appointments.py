@@ -41,7 +41,7 @@ _NAMES = [each.name for each in fields(Booking)]
 _COLUMNS = ", ".join(_NAMES)
 _INSERT = f"INSERT INTO appointments ({_COLUMNS}) VALUES ({', '.join('?' * len(_NAMES))})"
 _ITS_WRITE = """(
-    SELECT writes.state FROM writes
+    SELECT writes.state FROM writes_by_call AS writes
     WHERE writes.call_id = appointments.call_id AND writes.key = appointments.key
 )"""
 # A hold lasts exactly as long as its write may have happened. The ledger alone judges that,

@@ -79,7 +79,7 @@ class Calls:
             [event_id],
         )
         exchanges = self._database.rows(
-            "SELECT tool, status, reply, caller FROM invocations"
+            "SELECT tool, status, reply, caller FROM invocations_by_call"
             " WHERE call_id = ? AND platform = ? AND source <> 'ahead' ORDER BY at, id",
             (row["call_id"], row["platform"]),
         )
@@ -138,7 +138,7 @@ def _receive(db: sqlite3.Connection, row: dict[str, object], jobs: list[Write]) 
     if row["ended_at"]:
         db.execute(
             "UPDATE writes SET held = 0, due_at = :now"
-            " WHERE call_id = :call_id AND platform = :platform AND held",
+            " WHERE settled = 0 AND call_id = :call_id AND platform = :platform AND held",
             row,
         )
     for job in jobs:

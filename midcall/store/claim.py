@@ -57,7 +57,7 @@ def _redelivered(
     if not history or not entry.invocation_id:
         return None
     seen = db.execute(
-        "SELECT write_id, details FROM invocations"
+        "SELECT write_id, details FROM invocations_by_call"
         " WHERE call_id = ? AND platform = ? AND invocation_id = ? AND write_id IS NOT NULL",
         (new.call_id, new.platform, entry.invocation_id),
     ).fetchone()

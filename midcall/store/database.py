@@ -68,10 +68,14 @@ class Database:
         """Run a statement soon, in order, without waiting for it or ever failing."""
         self._writing().deferred.append((sql, parameters))
 
-    def flush(self) -> None:
+    def flush(self, wait_s: float = 10) -> None:
         """Wait until this process's deferred statements are readable."""
         if self._writer:
-            self.commit(lambda db: None, durable=False)
+            self.commit(lambda db: None, durable=False, wait_s=wait_s)
+
+    def checkpoint(self) -> None:
+        """Copy the log into the file. Else the commit that fills it must, while callers wait."""
+        self.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     def connect(self, busy_s: float = 2) -> sqlite3.Connection:
         """A connection of your own, for work that is too long for a shared commit."""

@@ -46,7 +46,7 @@ class InboxItems:
         return self._items(f"{where} ORDER BY id DESC LIMIT ?", before or 2**63 - 1, limit)
 
     def of_call(self, platform: str, call_id: str) -> list[Item]:
-        keys = "SELECT key FROM writes WHERE call_id = ? AND platform = ?"
+        keys = "SELECT key FROM writes_by_call WHERE call_id = ? AND platform = ?"
         return self._items(f"key IN ({keys}) ORDER BY id", call_id, platform)
 
     def by_key(self, key: str) -> Item | None:

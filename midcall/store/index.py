@@ -46,10 +46,12 @@ def add_invocations(
     counted: Sequence[tuple[Period, Total]],
 ) -> None:
     calls = {(row.call_id, row.platform) for row in batch.rows}
+    first, last = batch.rows[0].id, batch.rows[-1].id
 
     def add(db: sqlite3.Connection) -> None:
         sql = "UPDATE progress SET through = ?, revision = revision + 1 WHERE revision = ?"
-        if db.execute(sql, (batch.rows[-1].id, batch.revision)).rowcount:
+        if db.execute(sql, (last, batch.revision)).rowcount:
+            db.execute("UPDATE invocations SET filed = 1 WHERE id BETWEEN ? AND ?", (first, last))
             totals.add(db, counted)
             _index(db, "invocation_terms", documents)
             # A call's terms name its tools and statuses, so it is indexed again.

@@ -30,8 +30,8 @@ class Entry(NamedTuple):
 
 
 _INSERT = (
-    f"INSERT INTO invocations ({', '.join(Entry._fields)}, write_id, details) "
-    f"VALUES ({', '.join('?' * (len(Entry._fields) + 2))})"
+    f"INSERT INTO invocations ({', '.join(Entry._fields)}, write_id, details, filed) "
+    f"VALUES ({', '.join('?' * (len(Entry._fields) + 2))}, 0)"
 )
 
 

@@ -1,12 +1,15 @@
 """Creating a database, and bringing an older one up to date."""
 
 import fcntl
+import logging
 import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 from midcall.settings import SettingsError
+
+log = logging.getLogger(__name__)
 
 SCHEMA = Path(__file__).parent.parent / "schema.sql"
 # `0002_what.sql` takes a database from version 1 to 2. `schema.sql` changes in the same commit.
@@ -30,6 +33,12 @@ def prepare(path: Path) -> None:
         raise SettingsError(f"The database {path} cannot be opened: {error}.") from None
 
 
+def upgrade(path: Path) -> None:
+    """For a parent, before it starts children: a migration may outlast its patience with them."""
+    if path.exists():
+        prepare(path)
+
+
 def private(path: str, flags: int) -> int:
     """An opener for files that only their owner may read."""
     return os.open(path, flags, 0o600)
@@ -51,5 +60,7 @@ def _upgrade(
         {n: steps[n] for n in range(version + 1, current + 1)} if version else {current: SCHEMA}
     )
     for number, script in pending.items():
+        if version:
+            log.info("Bringing the database to format %d. A large one takes a minute", number)
         sql = script.read_text(encoding="utf-8")
         connection.executescript(f"BEGIN IMMEDIATE; {sql}\nPRAGMA user_version = {number}; COMMIT")

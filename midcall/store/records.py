@@ -54,6 +54,11 @@ LOGGED = ", ".join(Logged._fields)
 CALL_ROW = ", ".join(CallRow._fields)
 
 _OF_CALL = "call_id = ? AND platform = ?"
+_IN_ORDER_OF_CALL = (
+    "invocations WHERE filed = 0 AND",
+    "invocations WHERE filed = 1 AND",
+    "calls WHERE",
+)
 # Each of these has a partial index, which SQLite uses only for a literal.
 _WRITES = {
     "all": "writes",
@@ -76,7 +81,7 @@ class Records:
 
     def invocations(self, platform: str, call_id: str) -> list[Logged]:
         """A call's log, prefetches included, oldest first."""
-        sql = f"SELECT {LOGGED} FROM invocations WHERE {_OF_CALL} ORDER BY at, id"
+        sql = f"SELECT {LOGGED} FROM invocations_by_call WHERE {_OF_CALL} ORDER BY at, id"
         return [Logged(*row) for row in self._rows(sql, (call_id, platform))]
 
     def call(self, platform: str, call_id: str) -> CallRow | None:
@@ -85,12 +90,12 @@ class Records:
 
     def calls_starting(self, prefix: str, most: int) -> list[tuple[str, str]]:
         """The platform and id of calls whose id starts so. An exact match comes first."""
-        part = (
-            "SELECT * FROM (SELECT DISTINCT call_id, platform FROM {}"
-            " WHERE call_id BETWEEN :prefix AND :prefix || char(1114111) LIMIT :most)"
+        sql = " UNION ".join(
+            f"SELECT * FROM (SELECT DISTINCT call_id, platform FROM {place}"
+            " call_id BETWEEN :prefix AND :prefix || char(1114111) LIMIT :most)"
+            for place in _IN_ORDER_OF_CALL
         )
-        sql = f"{part.format('invocations')} UNION {part.format('calls')} ORDER BY 1 LIMIT :most"
-        rows = self._rows(sql, {"prefix": prefix, "most": most})
+        rows = self._rows(f"{sql} ORDER BY 1 LIMIT :most", {"prefix": prefix, "most": most})
         return [(platform, call_id) for call_id, platform in rows]
 
     def events(self, platform: str, call_id: str) -> dict[str, float]:
@@ -98,7 +103,7 @@ class Records:
         return {row["type"]: row["at"] for row in self._rows(sql, (call_id, platform))}
 
     def writes_of(self, platform: str, call_id: str) -> list[Write]:
-        sql = f"SELECT {COLUMNS} FROM writes WHERE {_OF_CALL} ORDER BY id"
+        sql = f"SELECT {COLUMNS} FROM writes_by_call WHERE {_OF_CALL} ORDER BY id"
         return [Write(*row) for row in self._rows(sql, (call_id, platform))]
 
     def writes(self, which: str, most: int) -> list[Write]:

@@ -27,7 +27,7 @@ class Afterwards(NamedTuple):
 def invocations(database: Database, call_id: str) -> list[Entry]:
     """What was asked in a call, on any platform, in order."""
     rows = database.rows(
-        f"SELECT {', '.join(Entry._fields)} FROM invocations"
+        f"SELECT {', '.join(Entry._fields)} FROM invocations_by_call"
         " WHERE call_id = ? AND source <> 'ahead' ORDER BY at, id",
         [call_id],
     )
@@ -47,7 +47,7 @@ def verification(database: Database, platform: str, call_id: str) -> Verificatio
 
 def afterwards(database: Database, call_id: str) -> list[Afterwards]:
     rows = database.rows(
-        "SELECT tool, iif(held, 'held', state), error FROM writes"
+        "SELECT tool, iif(held, 'held', state), error FROM writes_by_call"
         " WHERE call_id = ? AND kind <> 'confirmed' ORDER BY id",
         [call_id],
     )

@@ -59,7 +59,7 @@ class Finder:
 
     def of_call(self, call: CallRow) -> list[Logged]:
         """A call's invocations of the tool, status and time searched for."""
-        sql = f"""SELECT {LOGGED} FROM invocations INDEXED BY invocations_by_call
+        sql = f"""SELECT {LOGGED} FROM invocations_by_call
             WHERE call_id = :call_id AND platform = :platform AND {self._where()} ORDER BY id"""
         return [Logged(*row) for row in self._database.rows(sql, self._given | call._asdict())]
 
@@ -90,16 +90,16 @@ class Finder:
         if search.caller and by_caller:
             conditions.append("caller = :caller")
         if search.tool:
-            conditions.append("+tool = :tool" if search.caller else "tool = :tool")
+            conditions.append("tool = :tool")
         if search.status:
             conditions.append(
-                f"+status IN {FAILURES}" if search.status == FAILED else "+status = :status"
+                f"status IN {FAILURES}" if search.status == FAILED else "status = :status"
             )
         return " AND ".join(conditions)
 
     def _call_where(self, invoked: bool) -> str:
         """Unless it must have `invoked` a tool, a call also counts by when it started."""
-        has_invocation = f"""EXISTS (SELECT 1 FROM invocations INDEXED BY invocations_by_call
+        has_invocation = f"""EXISTS (SELECT 1 FROM invocations_by_call
             WHERE call_id = calls.call_id AND platform = calls.platform AND {self._where()})"""
         if invoked or self._search.tool or self._search.status:
             return has_invocation

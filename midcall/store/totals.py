@@ -19,13 +19,13 @@ NO_TOOL = "(no such tool)"
 UNSETTLED = """(
     write_id IS NOT NULL AND abs(at - :now) < 120 AND (
         status = 'running' OR status = 'queued' AND source = 'fresh' AND EXISTS (
-            SELECT 1 FROM invocations AS earlier WHERE earlier.call_id = invocations.call_id
+            SELECT 1 FROM invocations_by_call AS earlier WHERE earlier.call_id = invocations.call_id
                 AND earlier.id < invocations.id AND earlier.write_id = invocations.write_id
         )
     )
 )"""
 _OPENS_CALL = """call_id IS NOT NULL AND source <> 'ahead' AND NOT EXISTS (
-    SELECT 1 FROM invocations AS earlier
+    SELECT 1 FROM invocations_by_call AS earlier
     WHERE earlier.call_id = invocations.call_id AND earlier.id < invocations.id
         AND earlier.platform = invocations.platform AND earlier.source <> 'ahead'
 )"""

@@ -67,7 +67,9 @@ def insert(db: sqlite3.Connection, write: Write) -> Write:
 def of_call(db: sqlite3.Connection, platform: str, call_id: str) -> list[Write]:
     """A call's writes, newest first."""
     # Most calls have none, and a query for thirty columns is slow even when it finds nothing.
-    if not db.execute("SELECT 1 FROM writes WHERE call_id = ?", [call_id]).fetchone():
+    if not db.execute("SELECT 1 FROM writes_by_call WHERE call_id = ?", [call_id]).fetchone():
         return []
-    sql = f"SELECT {COLUMNS} FROM writes WHERE call_id = ? AND platform = ? ORDER BY id DESC"
+    sql = (
+        f"SELECT {COLUMNS} FROM writes_by_call WHERE call_id = ? AND platform = ? ORDER BY id DESC"
+    )
     return [Write(*row) for row in db.execute(sql, (call_id, platform))]

@@ -8,10 +8,16 @@ import time
 import pytest
 
 from midcall import Call, limits
-from midcall.engine import reading, reads
+from midcall.engine import flights, reading, reads
 from midcall.sandbox import AnySystem, Response
+from midcall.store.answers import Question
 from midcall.systems.breaker import FAILURES_IN_A_ROW, PROBE_S
 from midcall.toolbox.call import Invocation, Line
+from midcall.toolbox.reply import Reply, Source
+from tests.engine.desk import CALLER
+from tests.running.processes import until
+
+LINE = Line("tools", "c1", CALLER)
 
 
 def lookup(box, system, name="look", deadline_s=0.2):
@@ -187,6 +193,89 @@ def test_a_repeated_question_joins_the_read_in_flight(box, erp, server, open_des
     replies = desk.engine.answer([invocation, invocation])
     assert [reply.source for reply in replies] == ["fresh", "joined"]
     assert len(server.requests) == 1
+
+
+class TestReadInAnotherProcess:
+    @pytest.fixture
+    def desk(self, box, erp, open_desk):
+        lookup(box, erp, deadline_s=10)
+
+        @box.queued_write()
+        def note() -> None:
+            """Note."""
+
+        return open_desk()
+
+    @pytest.fixture
+    def first(self, desk, server, threads):
+        """The reply to a question whose read hangs, and has been announced."""
+        server.fail("hang")
+        reply = threads.submit(desk.ask, "look")
+        until(lambda: desk.database.value("SELECT 1 FROM answers"))
+        yield reply
+        server.release()
+
+    @pytest.fixture
+    def join(self, desk, box, threads, monkeypatch):
+        """Ask the same in yet another process, and return once that is waiting."""
+
+        def join():
+            other, waiting = desk.twin(box), threading.Event()
+            answers = other.deployment.store.answers
+            outdated = answers.outdated
+            monkeypatch.setattr(answers, "outdated", lambda *all: waiting.set() or outdated(*all))
+            reply = threads.submit(other.engine.answer, [Invocation(LINE, "look", {})])
+            assert waiting.wait(5)
+            return reply
+
+        return join
+
+    def test_all_who_ask_meanwhile_share_it(self, first, join, server):
+        others = [join(), join()]
+        server.release()
+        assert first.result().say == "Found."
+        assert [each.result() for each in others] == [[("Found.", "ok", "joined")]] * 2
+        assert len(server.requests) == 1
+
+    def test_whoever_asks_afterwards_gets_a_new_read(self, first, desk, box, server):
+        server.release()
+        first.result()
+        desk.ask("look")
+        desk.database.flush()
+        desk.twin(box).ask("look")
+        assert len(server.requests) == 3
+
+    def test_a_write_in_the_call_outdates_it(self, first, desk, box, server):
+        desk.ask("note")
+        assert desk.twin(box).ask("look").status == "ok"
+        assert not first.done()
+
+    def test_an_outdated_read_does_not_answer_for_a_newer_one(self, desk, clock):
+        answers, question = desk.deployment.store.answers, Question("c1", "digest")
+        answers.expect(question, clock.time() + 1, Source.JOINED, 10)
+        answers.keep(question, clock.time(), Reply("Old."), 10)
+        desk.database.flush()
+        assert not answers.find(question).ready
+
+    def test_it_is_read_anew_if_it_fails(self, first, join, server, monkeypatch):
+        other, responses = join(), iter([Response(500), Response(200, b"{}")])
+        monkeypatch.setattr(server, "handle", lambda request: next(responses))
+        server.release()
+        assert first.result().status == "unavailable"
+        assert other.result() == [("Found.", "ok", "fresh")]
+
+    def test_nobody_waits_for_a_process_that_has_died(self, first, join, desk, clock, monkeypatch):
+        other = join()
+        monkeypatch.setattr(desk.deployment.store.answers, "expect", lambda *all: None)
+        desk.database.flush()
+        clock.advance(flights.LEASE_S)
+        assert other.result() == [("Found.", "ok", "fresh")]
+        assert not first.done()
+
+    def test_a_living_process_renews_its_word(self, first, desk, clock):
+        clock.advance(flights.LEASE_S)
+        sql = "SELECT 1 FROM answers WHERE expires_at > ?"
+        until(lambda: desk.database.value(sql, [clock.time()]))
 
 
 class TestLateAnswer:

@@ -4,6 +4,7 @@ import json
 import logging
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
@@ -256,3 +257,23 @@ def test_a_refusal_says_which_check_failed(serve, name, header, change, cause):
     request.headers[header] = change(request.headers[header])
     response = agent.send(request)
     assert (response.status_code, cause in response.text) == (401, True)
+
+
+@pytest.mark.parametrize(("name", "holder"), [("vapi", "message"), ("retell", "call")])
+def test_a_long_transcript_is_not_kept_while_the_tool_runs(serve, shop, name, holder):
+    @shop.box.read()
+    def memory() -> str:
+        """Say how much has been allocated since the request was sent."""
+        return str(tracemalloc.get_traced_memory()[0])
+
+    agent = serve(name)
+    agent.ask("memory")
+    payload = json.loads(agent.compose("memory").body)
+    payload[holder]["transcript"] = ["A line of what was said so far."] * 50_000
+    body = json.dumps(payload).encode()
+    tracemalloc.start()
+    try:
+        response = agent.post(body)
+    finally:
+        tracemalloc.stop()
+    assert int(agent.platform.sentence(response.data)) < len(body) / 2

@@ -1,15 +1,32 @@
+import json
 import signal
 import socket
+import sqlite3
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
 
 from midcall.serving.supervisor import redis_server
-from tests.running.processes import TOOLS, alive, midcall, started, until
+from tests.operations.make_fixture import FORMATS, KEY
+from tests.running.processes import MIDCALL, TOOLS, alive, midcall, started, until
 
 QUEUE = "SELECT value FROM facts WHERE name = 'worker.queue'"
 GUNICORN = [sys.executable, "-m", "gunicorn", "app:app"]
+MEETING = '''
+import threading
+
+everyone = threading.Barrier(50)
+
+
+@box.read(deadline_s=30)
+def meet() -> str:
+    """Answer only once fifty callers ask at the same time."""
+    everyone.wait(30)
+    return "All here."
+'''
 
 
 def callback_is_filed(server, count):
@@ -66,6 +83,24 @@ def test_bare_gunicorn_survives_a_reload_into_broken_code(home):
         assert server.ask("version")["say"] == "Version one."
         assert "SyntaxError" in server.log
         assert len(psutil.Process(server.process.pid).children()) == 1
+
+
+def test_callers_who_wait_for_each_other_all_get_a_thread(home):
+    (home / "tools/probes.py").write_text(TOOLS + MEETING)
+    with started(home) as server, ThreadPoolExecutor(50) as callers:
+        replies = [callers.submit(server.ask, "meet") for _ in range(50)]
+        assert {reply.result()["say"] for reply in replies} == {"All here."}
+
+
+@pytest.mark.parametrize("command", [[*MIDCALL, "serve"], GUNICORN], ids=["serve", "gunicorn"])
+def test_an_old_database_is_upgraded_before_any_child_is_waited_for(home, command):
+    with closing(sqlite3.connect(home / "midcall.db")) as db:
+        db.executescript((FORMATS / "1.sql").read_text(encoding="utf-8"))
+    key = {"MIDCALL_SECRET_KEY": KEY, "MIDCALL_SERVER_PORT": "0"}
+    with started(home, command, **key) as server:
+        assert server.ask("version")["say"] == "Version one."
+        line = json.loads(server.wait_for(".*Bringing the database to format 2.*")[0])
+        assert line["process"] == server.process.pid
 
 
 def test_a_taken_port_is_named(home):

@@ -26,12 +26,17 @@ _COMING = "state = 'booked' AND ends_at > :now"
 _THEIR_PHONES = "SELECT {} FROM exact_phones WHERE phone = :digest"
 _ROWS = {
     "actions": f"""mentions(note) OR target IN (
-        SELECT 'write:' || id FROM writes WHERE {_THEIRS}
+        SELECT 'write:' || id FROM writes_by_call WHERE {_THEIRS}
         UNION ALL SELECT 'inbox:' || id FROM inbox WHERE {_THEIRS}
         UNION ALL SELECT 'appointment:' || id FROM appointments WHERE {_THEIRS}
     )""",
     **dict.fromkeys(OF_A_CALL, _THEIRS),
-    "invocations": f"{_THEIRS} OR call_id IS NULL AND mentions({_TEXTS['invocations']})",
+    "writes": f"id IN (SELECT id FROM writes_by_call WHERE {_THEIRS})",
+    "invocations": f"""id IN (
+        SELECT id FROM invocations_by_call WHERE {_THEIRS} UNION ALL
+        SELECT id FROM invocations_by_call
+        WHERE call_id IS NULL AND mentions({_TEXTS["invocations"]})
+    )""",
     "answers": "call_id IN (SELECT call_id FROM temp.their_calls)",
     # An account that only has them as a contact is someone else's.
     "exact_accounts": f"id IN ({_THEIR_PHONES.format('holder')})",
@@ -70,7 +75,7 @@ class Erasure:
             self._count("temp.their_calls", "TRUE"),
             {table: n for table, where in _ROWS.items() if (n := self._count(table, where))},
             self._select(
-                "id, tool, state FROM writes",
+                "id, tool, state FROM writes_by_call",
                 "(state IN ('queued', 'running') OR attention IS NOT NULL)",
             ),
             self._select("id, kind FROM inbox", "handled_at IS NULL"),
@@ -83,7 +88,9 @@ class Erasure:
         db.execute("BEGIN IMMEDIATE")
         with db:
             # Its tool would go on to store, or send, what is being erased.
-            if running := self._select("id FROM writes", "state = 'running' AND due_at > :now"):
+            if running := self._select(
+                "id FROM writes_by_call", "state = 'running' AND due_at > :now"
+            ):
                 raise NotAllowed(
                     f"Write {running[0]['id']} is running, so nothing was erased. "
                     "Try again in a minute."

@@ -29,7 +29,10 @@ _TARGET = "substr(target, instr(target, ':') + 1)"
 # Each table's key, and when one of its rows goes.
 EXPIRED = {
     "writes": ("id", f"created_at < :cutoff AND {_CLOSED}"),
-    "events": ("id", f"at < :cutoff AND {_CLOSED} AND {_WITHOUT.format('writes', 'events')}"),
+    "events": (
+        "id",
+        f"at < :cutoff AND {_CLOSED} AND {_WITHOUT.format('writes_by_call', 'events')}",
+    ),
     "invocations": ("id", f"at < :cutoff AND {_CLOSED}"),
     "calls": ("id", f"started_at < :cutoff AND {_CLOSED} AND {_WITHOUT.format('events', 'calls')}"),
     "read_backs": ("call_id || platform || tool", "at < :cutoff"),
