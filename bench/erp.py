@@ -1,10 +1,12 @@
-"""A business system that costs almost nothing: `python -m bench.erp PORT`.
+"""A business system that costs almost nothing: `python -m bench.erp PORT TLS_PORT PEM`.
 
-`/wait/N` answers after N milliseconds and `/drip` never finishes. A TLS handshake stalls.
+`/wait/N` answers after N milliseconds and `/drip` never finishes. On the first port, a TLS
+handshake stalls.
 """
 
 import asyncio
 import re
+import ssl
 import sys
 
 import uvloop
@@ -41,10 +43,12 @@ class Connection(asyncio.Protocol):
                 asyncio.get_running_loop().call_later(0.05, then)
 
 
-async def serve(port):
-    loop = asyncio.get_running_loop()
+async def serve(port, tls_port, pem):
+    loop, tls = asyncio.get_running_loop(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    await loop.create_server(Connection, "127.0.0.1", tls_port, ssl=tls, backlog=2048)
     await (await loop.create_server(Connection, "127.0.0.1", port, backlog=2048)).serve_forever()
 
 
 if __name__ == "__main__":
-    uvloop.run(serve(int(sys.argv[1])))
+    uvloop.run(serve(*sys.argv[1:]))

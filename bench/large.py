@@ -1,20 +1,29 @@
 """Ten million logged invocations: every listing, and the call path beside an empty database.
 
-Filling takes 8 GB and about twenty minutes. BENCH_DATABASE names a file to keep for the next run.
+Filling takes 10 GB and about half an hour. BENCH_DATABASE names a file to keep for the next run.
 """
 
 import os
 import subprocess
 import sys
+import time
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench import load
-from bench.stage import stage
-from bench.throughput import beside
+from bench.stage import stage, wait_until
 
-ROUNDS = 5
-FIGURES = ["one read, median µs", "reads a second", "one write, median µs", "writes a second"]
+ROUNDS = 7
+FIGURES = [
+    "one read, median µs",
+    "reads a second",
+    "one write, median µs",
+    "writes a second",
+    "writes a second beside the worker",
+    "200 writes a second, p99 µs",
+]
+BEHIND = """SELECT 1 FROM writes WHERE settled = 0
+    UNION ALL SELECT 1 FROM invocations WHERE filed = 0 LIMIT 1"""
 
 
 def measure():
@@ -22,15 +31,33 @@ def measure():
         path = os.environ.get("BENCH_DATABASE", f"{folder}/large.db")
         listings = [sys.executable, "-m", "bench.record", "--size=10000000", f"--database={path}"]
         subprocess.run(listings, check=False)
-        rounds = [(*figures(), *figures(MIDCALL_DATABASE=path)) for _ in range(ROUNDS)]
-    medians = [median(column) for column in zip(*rounds, strict=True)]
-    for name, empty, large in zip(FIGURES, medians, medians[len(FIGURES) :], strict=False):
-        yield f"{name:28} empty {empty:5.0f}  large {beside(large, empty)}"
+        # Round by round, so that a change in the machine's mood touches both alike.
+        rounds = [(figures(), figures(MIDCALL_DATABASE=path)) for _ in range(ROUNDS)]
+    for number, name in enumerate(FIGURES):
+        pairs = [(empty[number], large[number]) for empty, large in rounds]
+        empty, large = map(median, zip(*pairs, strict=True))
+        low, *_, high = ratios = sorted(large / empty for empty, large in pairs)
+        spread = f"{median(ratios):.2f}x, from {low:.2f} to {high:.2f}"
+        yield f"{name:34} empty {empty:5.0f}  large {large:5.0f}  ({spread})"
 
 
 def figures(**env):
+    found = []
     with stage(**env) as on:
+
+        def run(job, callers, **options):
+            (result,) = load.run(load.crowd(on.port, job, callers, 2, warm_s=0.3, **options))
+            return result.rate, [ms * 1000 for ms in result.ms[job[2]]]
+
         for job in (load.READ, load.WRITE):
-            (alone,) = load.run(load.crowd(on.port, job, 1, 2))
-            yield median(alone.ms[job[2]]) * 1000
-            yield load.run(load.crowd(on.port, job, 16, 3))[0].rate
+            found += [median(run(job, 1)[1]), run(job, 16)[0]]
+        on.python("bench.apps.ours")
+        let_the_worker_catch_up(on)
+        steady = load.percentile(run(load.WRITE, 4, pause_s=0.02)[1], 0.99)
+        found += [run(load.WRITE, 16)[0], steady]
+        let_the_worker_catch_up(on)
+    return found
+
+
+def let_the_worker_catch_up(on):
+    wait_until(lambda: time.sleep(0.2) or not on.rows(BEHIND), 600)

@@ -7,11 +7,15 @@ import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from random import getrandbits, randrange
+from random import getrandbits
+from uuid import UUID
 
 import uvloop
 
 SECRET = "bench-secret-that-is-long-enough"
+CALLERS = 200_000
+# The transcript so far, which makes a body 4 KB.
+TURNS = 38
 READ = ("invoice_status", {"number": "20260412"}, "The invoice is paid")
 WRITE = ("request_callback", {"topic": "my invoice", "note": "After five, please."}, "pass that on")
 
@@ -19,29 +23,40 @@ _LENGTH = re.compile(rb"(?i)content-length: (\d+)")
 _TURN = {"role": "user", "message": "I am calling about the invoice of last month.", "time": 18e11}
 _HEAD = (
     b"POST /vapi HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    b"Accept: application/json, text/event-stream\r\nx-call-id: %b\r\n"
     b"x-timestamp: %b\r\nx-signature: %b\r\nContent-Length: %d\r\n\r\n"
 )
 
 
-def message(type, **fields):
-    """A body in which `CALL` is still to be replaced by a call id."""
+def message(type, turns=TURNS, **fields):
+    """A body in which `CALL` and `PHONE` are still to be replaced."""
     call = {"id": "CALL", "type": "inboundPhoneCall"}
     common = {
         "call": call,
-        "customer": {"number": "+31655501234"},
-        "artifact": {"messages": [_TURN] * 38},
+        "customer": {"number": "PHONE"},
+        "artifact": {"messages": [_TURN] * turns},
     }
     return json.dumps({"message": {"type": type, **common, **fields}}).encode()
 
 
 def new_call_id():
-    """Scattered among the calls of `bench.record`, as random ids are among each other."""
-    return f"call-{randrange(2_000_000):08}-{getrandbits(64):016x}"
+    return str(UUID(int=getrandbits(128)))
 
 
-def tool_message(tool, arguments):
+def phone_number(caller):
+    return f"+316{20_000_000 + caller}"
+
+
+def tool_message(tool, arguments, turns=TURNS):
     item = {"id": "t-CALL", "type": "function", "function": {"name": tool, "arguments": arguments}}
-    return message("tool-calls", toolCallList=[item])
+    return message("tool-calls", turns, toolCallList=[item])
+
+
+def mcp_message(tool, arguments):
+    params = {"name": tool, "arguments": arguments, "_meta": {"transcript": [_TURN] * TURNS}}
+    return json.dumps(
+        {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    ).encode()
 
 
 class Line:
@@ -53,11 +68,13 @@ class Line:
 
     async def send(self, template, call_id=None):
         """The reply's body, and the milliseconds that it took."""
-        body = template.replace(b"CALL", (call_id or new_call_id()).encode())
+        call_id = call_id or new_call_id()
+        number = phone_number(hash(call_id) % CALLERS)
+        body = template.replace(b"CALL", call_id.encode()).replace(b"PHONE", number.encode())
         now = b"%d" % time.time()
         signature = hmac.digest(SECRET.encode(), now + b"." + body, "sha256").hex().encode()
         started = time.perf_counter()
-        self.writer.write(_HEAD % (now, signature, len(body)) + body)
+        self.writer.write(_HEAD % (call_id.encode(), now, signature, len(body)) + body)
         head = await self.reader.readuntil(b"\r\n\r\n")
         reply = await self.reader.readexactly(int(_LENGTH.search(head)[1]))
         if not head.startswith(b"HTTP/1.1 200"):
@@ -80,10 +97,12 @@ def percentile(values, share):
     return sorted(values)[min(len(values) - 1, int(len(values) * share))]
 
 
-async def crowd(port, job, callers, seconds, *, also=(), warm_s=1.0, pause_s=0.0):
+async def crowd(
+    port, job, callers, seconds, *, also=(), warm_s=1.0, pause_s=0.0, compose=tool_message
+):
     """Each caller asks again as soon as it has a reply. An unexpected reply stops the run."""
     tool, arguments, expected = job
-    template, result = tool_message(tool, arguments), Result(seconds)
+    template, result = compose(tool, arguments), Result(seconds)
     start = time.monotonic() + warm_s
 
     async def caller(number):

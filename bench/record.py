@@ -1,6 +1,6 @@
 """How long the record takes to read when it is large.
 
-    python bench/record.py --size 1000000 [--database /tmp/record.db]
+    python -m bench.record --size 1000000 [--database /tmp/record.db]
 
 It fills a database with ninety days of made-up calls, lets the worker's indexer catch up, logs a
 further thousand invocations that stay unindexed, and times each listing and page in this process.
@@ -15,22 +15,25 @@ import time
 from contextlib import closing
 from functools import partial
 from itertools import islice
+from uuid import NAMESPACE_OID, UUID, uuid5
 
 import orjson
 
+from bench.load import CALLERS, phone_number
 from midcall import Toolbox
 from midcall.console.links import sign_in_path
 from midcall.record.indexer import Indexer
 from midcall.record.search import Results, understand
+from midcall.store import log, writes
 from midcall.store.log import Entry
 from midcall.store.search import newest_id
+from midcall.store.writes import Write
 from midcall.testing import Bench
 
 LIMIT_MS = 100
 DAYS = 90
 UNINDEXED = 1000
 RUNS = 7
-CALLERS = 200_000
 REPLIES = {
     "verify_caller": "Thank you, I have found your details.",
     "last_invoice": "Your last invoice, for two hundred euros, was paid on the fourth of August.",
@@ -41,6 +44,7 @@ REPLIES = {
     "book_appointment": "You are booked for Thursday at ten in the morning.",
     "request_callback": "I will ask a colleague to call you back.",
 }
+WRITES = {"book_appointment": "confirmed", "request_callback": "queued"}
 STATUSES = {"ok": 900, "question": 45, "refused": 30, "timeout": 15, "unavailable": 9, "error": 1}
 TOPICS = ("delivery", "refund", "warranty", "repair", "address", "discount", "complaint", "quote")
 SEARCHES = {
@@ -67,7 +71,7 @@ PAGES = (
     "/console/?q=warranty",
     "/console/?q=0620000007",
     "/console/?page=20",
-    "/console/call?platform=vapi&id=call-00000007",
+    f"/console/call?platform=vapi&id={uuid5(NAMESPACE_OID, '7')}",
     "/console/attention",
     "/console/overview",
     "/console/overview?period=month",
@@ -79,8 +83,8 @@ def made_up_calls(vault, first, start, step_s):
     """Endless calls of four invocations, each with a transcript, as rows of the two tables."""
     chance, tools = random.Random(first), list(REPLIES)
     for number in range(first, 2**63):
-        at, call_id = start + (number - first) * step_s, f"call-{number:08}"
-        caller, topic = f"+316{20_000_000 + number % CALLERS}", chance.choice(TOPICS)
+        at, call_id = start + (number - first) * step_s, str(uuid5(NAMESPACE_OID, str(number)))
+        caller, topic = phone_number(chance.randrange(CALLERS)), chance.choice(TOPICS)
         statuses = chance.choices(list(STATUSES), list(STATUSES.values()), k=4)
         entries = []
         for tool, status in zip(chance.sample(tools, 4), statuses, strict=True):
@@ -96,19 +100,28 @@ def made_up_calls(vault, first, start, step_s):
         yield entries, (call_id, caller, at, at, vault.seal(orjson.dumps(turns).decode()))
 
 
+def store(db, entry):
+    """Log an invocation, with the finished write that it made, if it made one."""
+    if entry.tool not in WRITES or entry.status != "ok":
+        return log.link(db, entry, None, None)
+    line = (entry.platform, entry.call_id, entry.caller, entry.language)
+    write = Write(*line, entry.tool, WRITES[entry.tool], entry.at, entry.at, None)
+    write.state, write.told, write.arguments = "done", "outcome", entry.arguments
+    write.intent = write.details = write.subjects = UUID(write.key).hex
+    return log.link(db, entry, writes.insert(db, write).id, write.details)
+
+
 def fill(deployment, size, start, end):
     database, calls = deployment.store.database, size // 4
     first = newest_id(database) // 4
     rows = islice(made_up_calls(deployment.store.vault, first, start, (end - start) / calls), calls)
-    marks = ", ".join("?" * len(Entry._fields))
     with closing(database.connect()) as db:
-        db.execute("PRAGMA cache_size = -200000")
-        while batch := list(islice(rows, 10_000)):
+        db.execute("PRAGMA cache_size = -2000000")
+        while batch := list(islice(rows, 100_000)):
             db.execute("BEGIN")
-            db.executemany(
-                f"INSERT INTO invocations ({', '.join(Entry._fields)}) VALUES ({marks})",
-                [entry for entries, _ in batch for entry in entries],
-            )
+            for entries, _ in batch:
+                for entry in entries:
+                    store(db, entry)
             db.executemany(
                 "INSERT INTO calls (platform, call_id, caller, started_at, ended_at, transcript)"
                 " VALUES ('vapi', ?, ?, ?, ?, ?)",
@@ -120,6 +133,9 @@ def fill(deployment, size, start, end):
 def build(deployment, size):
     now = time.time()
     fill(deployment, size, now - DAYS * 86400, now - 60)
+    with closing(deployment.store.database.connect()) as db:
+        # In one pass, since ninety days of the worker's small steps would take hours.
+        db.executescript("PRAGMA cache_size = -2000000; UPDATE invocations SET filed = 1")
     started = time.perf_counter()
     Indexer(deployment).catch_up()
     print(f"Indexed {size / (time.perf_counter() - started):,.0f} invocations a second")

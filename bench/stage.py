@@ -1,6 +1,7 @@
 """The server has the first core to itself. Callers, the ERP and Redis share the others."""
 
 import os
+import re
 import resource
 import signal
 import socket
@@ -13,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.load import SECRET
+from tests.certificates import as_system_authorities, self_signed
 
 ROOT = Path(__file__).parent.parent
 SERVER_CORE, *OTHER_CORES = sorted(os.sched_getaffinity(0))
@@ -44,16 +46,19 @@ def is_listening(port):
 class Stage:
     def __init__(self, home, stack, env):
         self.home, self._stack = home, stack
-        self.port, erp_port = free_port(), free_port()
-        self.env = env | {
+        self.port, erp_port, tls_port = free_port(), free_port(), free_port()
+        pem = home / "erp.pem"
+        self_signed(pem)
+        self.env = {**env, **as_system_authorities(home / "authorities", pem)} | {
             "PATH": os.environ["PATH"],
             "PYTHONPATH": str(ROOT),
             "ERP_URL": f"http://127.0.0.1:{erp_port}",
+            "ERP_TLS_URL": f"https://127.0.0.1:{tls_port}",
             "MIDCALL_VAPI_SECRET": SECRET,
             "MIDCALL_REDIS_URL": f"unix://{home}/redis.sock",
         }
         self.start(["redis-server", "--port", "0", "--unixsocket", "redis.sock", "--save", ""])
-        self.start([sys.executable, "-m", "bench.erp", str(erp_port)])
+        self.start([sys.executable, "-m", "bench.erp", str(erp_port), str(tls_port), pem])
         wait_until(lambda: is_listening(erp_port))
 
     def python(self, module):
@@ -75,7 +80,8 @@ class Stage:
         return process
 
     def rows(self, sql):
-        with closing(sqlite3.connect(self.home / "midcall.db")) as db:
+        path = self.home / self.env.get("MIDCALL_DATABASE", "midcall.db")
+        with closing(sqlite3.connect(path)) as db:
             return db.execute(sql).fetchall()
 
 
@@ -94,7 +100,7 @@ def stage(server=OURS, **env):
 
 
 def resident_mb(process):
-    """Of the process that does the work: gunicorn's child, or the process itself."""
+    """The most so far, of gunicorn's child or else of the process itself."""
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    pages = Path(f"/proc/{children[0] if children else process.pid}/statm").read_text().split()[1]
-    return int(pages) * resource.getpagesize() / 2**20
+    status = Path(f"/proc/{children[0] if children else process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024

@@ -7,19 +7,23 @@ from bench.chart import draw
 from bench.stage import FLASK, OURS, UVICORN, stage
 
 BASELINE = "Flask + requests + RQ, by hand"
+FASTMCP = f"{UVICORN}fastmcp_peer:app"
 SERVERS = {
     "Empty Flask route": f"{FLASK}empty:app",
     "midcall": OURS,
     BASELINE: f"{FLASK}flask_requests:app",
     "FastAPI + aiohttp + RQ": f"{UVICORN}fastapi_peers:with_aiohttp",
     "FastAPI + httpx + RQ": f"{UVICORN}fastapi_peers:with_httpx",
+    "FastMCP + httpx + RQ": FASTMCP,
 }
 ROUNDS, SECONDS = 3, 4
 
 
 def rates(server, jobs=(load.READ, load.WRITE), **env):
+    compose = load.mcp_message if server == FASTMCP else load.tool_message
     with stage(server, **env) as on:
-        return [load.run(load.crowd(on.port, job, 16, SECONDS))[0].rate for job in jobs]
+        crowds = (load.crowd(on.port, job, 16, SECONDS, compose=compose) for job in jobs)
+        return [load.run(crowd)[0].rate for crowd in crowds]
 
 
 def beside(rate, base):

@@ -23,11 +23,15 @@ db.executescript(
 )
 
 
-def parse(body, headers):
+def verify(body, headers):
     signed = headers["x-timestamp"].encode() + b"." + body
     expected = hmac.new(SECRET, signed, hashlib.sha256).hexdigest()
     if not hmac.compare_digest(expected, headers["x-signature"]):
         raise PermissionError
+
+
+def parse(body, headers):
+    verify(body, headers)
     message = json.loads(body)["message"]
     item = message["toolCallList"][0]
     return (

@@ -9,6 +9,7 @@ URL = os.environ["ERP_URL"]
 box = Toolbox()
 erp = box.system("erp", url=URL)
 metered = box.system("metered", url=URL, errors_per_hour=10)
+secure = box.system("secure", url=os.environ["ERP_TLS_URL"])
 calendar = box.system("calendar", url=URL)
 
 
@@ -25,6 +26,7 @@ def read(name, system, path, **options):
 read("invoice_status", erp, "/invoices")
 read("metered_status", metered, "/invoices")
 read("slow_status", calendar, "/wait/300")
+read("secure_status", secure, "/wait/300")
 read("hung_status", erp, "/wait/60000")
 read("last_invoice", erp, "/wait/2300", prefetch=True)
 for fault, url in (("hang", URL), ("drip", URL), ("tls_stall", URL.replace("http", "https"))):
