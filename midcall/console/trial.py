@@ -42,7 +42,7 @@ def trial() -> ResponseReturnValue:
         reads=reads,
         tool=tool,
         form=request.form,
-        proves=tool is not None and _proves(tool),
+        proves=tool is not None and tool.takes(Proofs),
         has_customers=deployment().wiring.find(Customers) is not None,
         reply=reply,
         took_ms=(time.monotonic() - started) * 1000,
@@ -52,11 +52,7 @@ def trial() -> ResponseReturnValue:
 
 def _is_harmless(tool: Tool) -> bool:
     """A verification is a read, but it would put a call on record that never took place."""
-    return tool.kind is Kind.READ and not (_proves(tool) and tool.customer is None)
-
-
-def _proves(tool: Tool) -> bool:
-    return any(need.type is Proofs for need in tool.needs.values())
+    return tool.kind is Kind.READ and not (tool.takes(Proofs) and tool.customer is None)
 
 
 def _ask(tool: Tool) -> Reply:

@@ -38,10 +38,6 @@ class Asked:
     def remaining_s(self) -> float:
         return self.deadline - time.monotonic()
 
-    @property
-    def lacks_customer(self) -> bool:
-        return self.tool.customer is not None and self.customer is None
-
     def wait_s(self, most_s: float) -> float:
         """How long to wait for a commit. One behind a slow write still fits the reply's slack."""
         return min(max(self.remaining_s, 0.025), most_s)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from midcall import limits
 from midcall.business.customers import Customers
+from midcall.business.proofs import Proofs
 from midcall.clock import Clock
 from midcall.engine.outside import Outside, within
 from midcall.engine.pool import Pool
@@ -50,6 +51,12 @@ class Deployment:
         """Tools that are not offered, each with what it lacks."""
         self._last_limit = 0.0
         self._provided: dict[type, object] = {}
+        self._can_verify = self.wiring.find(Customers) is not None
+        # Without a list of customers, a tool of the user's own may still verify one.
+        self._can_verify |= any(
+            tool.takes(Proofs) and not tool.customer and not self._provide(tool)
+            for tool in box.tools.values()
+        )
         self.include(box)
 
     def include(self, box: Toolbox, *, offered: bool = True) -> None:
@@ -106,11 +113,12 @@ class Deployment:
         """Find what the tool asks for. Returns the name of what the settings do not provide."""
         needs = [*tool.needs.values(), *(tool.checker.needs.values() if tool.checker else ())]
         for need in needs:
-            wanted = Customers if need.type is Customer else need.type
-            if issubclass(wanted, Provided):
-                self._provided[wanted] = self.wiring.find(wanted)
-                if self._provided[wanted] is None and not need.optional:
-                    return wanted.__name__
+            if need.type is Customer and not (need.optional or self._can_verify):
+                return Customers.__name__
+            if issubclass(need.type, Provided):
+                self._provided[need.type] = self.wiring.find(need.type)
+                if self._provided[need.type] is None and not need.optional:
+                    return need.type.__name__
         return None
 
     def _check_sentences(self, tool: Tool) -> None:

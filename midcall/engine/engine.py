@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from midcall import limits
+from midcall.business.proofs import Proofs
 from midcall.engine.asked import Asked
 from midcall.engine.deployment import Deployment
 from midcall.engine.faults import cause, report
@@ -59,8 +60,13 @@ class Engine:
         arrived = time.monotonic() if arrived is None else arrived
         request = f"{os.getpid()}:{arrived}"
         all_asked = [self._ask(invocation, arrived, ceiling_s) for invocation in invocations]
-        pending = {asked: self._start(asked, request) for asked in all_asked}
-        replies = {asked: _guarded(asked, pending[asked]) for asked in _in_order(all_asked)}
+        pending, may_verify = {}, False
+        for asked in all_asked:
+            pending[asked] = self._start(asked, request, may_verify)
+            may_verify = may_verify or asked.tool.takes(Proofs)
+        # The reads are running already, so writes go first, unless a read may yet verify for one.
+        in_order = all_asked if may_verify else sorted(all_asked, key=_is_read)
+        replies = {asked: _guarded(asked, pending[asked]) for asked in in_order}
         for asked in all_asked:
             self._log(asked, replies[asked])
         return [replies[asked] for asked in all_asked]
@@ -68,7 +74,7 @@ class Engine:
     def preview(self, invocation: Invocation, customer: Customer | None = None) -> Reply:
         """Run a read for an operator, as any customer, and leave it out of the log."""
         asked = self._ask(invocation, time.monotonic(), limits.DEADLINE_S)
-        if asked.tool.kind is not Kind.READ:
+        if not _is_read(asked):
             raise ValueError(f"{invocation.tool} is a write")
         asked.customer = customer
         if refusal := self._understand(asked) or _unverified(asked):
@@ -91,23 +97,25 @@ class Engine:
         call = self.deployment.call(invocation.line)
         return Asked(invocation, call, tool, arrived, deadline, self._offer)
 
-    def _start(self, asked: Asked, request: str) -> Pending:
+    def _start(self, asked: Asked, request: str, after_proof: bool) -> Pending:
         try:
             if refusal := self._understand(asked):
                 return lambda: refusal
-            # A read that needs a customer may follow its verification in the same request.
-            if self._identify(asked) and asked.tool.kind is Kind.READ:
-                return self._reads.start(asked)
+            # An earlier invocation of this request may yet change who the customer is.
+            if after_proof and asked.tool.customer:
+                return lambda: self._begin(asked, request)()
+            return self._begin(asked, request)
         except Exception as error:
             return partial(_failure, asked, error)
-        return partial(self._in_turn, asked, request)
 
-    def _in_turn(self, asked: Asked, request: str) -> Reply:
-        if not self._identify(asked) and (refusal := _unverified(asked)):
-            return refusal
-        if asked.tool.kind is Kind.READ:
-            return self._reads.start(asked)()
-        return self._writes.answer(asked, request)
+    def _begin(self, asked: Asked, request: str) -> Pending:
+        if asked.tool.customer:
+            asked.customer = self._store.calls.verified(asked.call)
+        if refusal := _unverified(asked):
+            return lambda: refusal
+        if _is_read(asked):
+            return self._reads.start(asked)
+        return partial(self._writes.answer, asked, request)
 
     def _understand(self, asked: Asked) -> Reply | None:
         """Fill in the values, or give the reply that ends the invocation here."""
@@ -129,12 +137,6 @@ class Engine:
                 return reply
             return reply._replace(text=f"{call.say('ask_for.again')} {reply.text}")
         return None
-
-    def _identify(self, asked: Asked) -> bool:
-        """False if the tool takes a customer and the call has none, so far."""
-        if asked.tool.customer:
-            asked.customer = self._store.calls.verified(asked.call)
-        return not asked.lacks_customer
 
     def _log(self, asked: Asked, reply: Reply) -> None:
         try:
@@ -164,11 +166,8 @@ class Engine:
         ]
 
 
-def _in_order(all_asked: list[Asked]) -> list[Asked]:
-    """The reads are running already, so writes go first, unless a read may yet verify for one."""
-    if len(all_asked) == 1 or any(asked.lacks_customer for asked in all_asked):
-        return all_asked
-    return sorted(all_asked, key=lambda asked: asked.tool.kind is Kind.READ)
+def _is_read(asked: Asked) -> bool:
+    return asked.tool.kind is Kind.READ
 
 
 def _unverified(asked: Asked) -> Reply | None:

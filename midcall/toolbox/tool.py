@@ -95,6 +95,9 @@ class Tool:
         self.checker = checker
         return function
 
+    def takes(self, provided: type) -> bool:
+        return any(need.type is provided for need in self.needs.values())
+
     def schema(self) -> Schema:
         """The parameters as a model is shown them."""
         schema = self.arguments.schema()

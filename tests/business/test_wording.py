@@ -3,11 +3,11 @@ from typing import get_args
 
 import pytest
 
-from midcall import Reference, Toolbox
+from midcall import Customer, Reference, Toolbox
 from midcall.business.orders import Order, Orders, Parcel, State
 from midcall.sandbox import AnySystem
 from midcall.speech import LANGUAGES
-from tests.business.helpers import ANNA, at, verified
+from tests.business.helpers import ANNA, at
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,8 +32,14 @@ def test_the_manuals_own_proof_works(deploy):
     with AnySystem(lambda request: {"id": "7", "name": "Anna", "pin": "0412"}) as members:
         box = Toolbox()
         exec(code.replace("https://members.example", members.url), {"box": box})
-        bench = deploy(box)
-        call = bench.call()
+
+        @box.read()
+        def greet(customer: Customer) -> str:
+            """Greet a member."""
+            return f"Hello, {customer.name}."
+
+        call = deploy(box).call()
         assert call.ask("verify_member", number="7", pin="0413").status == "refused"
+        assert call.ask("greet").status == "unverified"
         call.ask("verify_member", number="7", pin="oh four one two")
-        assert verified(bench, call).name == "Anna"
+        assert call.ask("greet").text == "Hello, Anna."
