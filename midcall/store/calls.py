@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import orjson
 
@@ -66,7 +67,8 @@ class Calls:
     ) -> list[Event]:
         """Store events with their handlers' writes, and return those that are new."""
         # Sealing a long transcript takes time that the shared transaction should not spend.
-        prepared = [(event, self._sealed(event), jobs(event)) for event in events]
+        seal = cache(self._vault.seal)  # One message can be two events.
+        prepared = [(event, self._sealed(event, seal), jobs(event)) for event in events]
         return self._database.commit(
             lambda db: [event for event, row, todo in prepared if _receive(db, row, todo)],
             wait_s=wait_s,
@@ -98,8 +100,8 @@ class Calls:
     def transcript(self, sealed: str | None) -> list[Turn]:
         return [Turn(*turn) for turn in orjson.loads(self._vault.unseal(sealed))] if sealed else []
 
-    def _sealed(self, event: Event) -> dict[str, object]:
-        seal, now = self._vault.seal, self._now()
+    def _sealed(self, event: Event, seal: Callable[[str], str]) -> dict[str, object]:
+        now = self._now()
         turns = orjson.dumps([tuple(turn) for turn in event.transcript]).decode()
         return {
             "platform": event.platform,
