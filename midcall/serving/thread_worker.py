@@ -14,6 +14,7 @@ from midcall.serving.trial import why_not_loaded
 # Under load a connection's next request is this close, and the way back through gunicorn's main
 # loop costs more than the request itself.
 LINGER_MS = 5
+ACCEPTED_AT_ONCE = 256
 
 
 class WholeResponse(wsgi.Response):
@@ -44,6 +45,14 @@ class Worker(ThreadWorker):
         except Exception as error:
             # The one exception that gunicorn prints without a traceback.
             raise AppImportError(f"Error: {why_not_loaded(error)}") from None
+
+    def accept(self, listener: Any) -> None:
+        """gunicorn takes one new connection in each turn of its loop, and a busy turn is long."""
+        for _ in range(min(ACCEPTED_AT_ONCE, self.worker_connections - self.nr_conns)):
+            before = self.nr_conns
+            super().accept(listener)
+            if self.nr_conns == before:
+                return
 
     def handle(self, conn: Any) -> Any:
         stays_open = super().handle(conn)
