@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import Any
 
 # If no thread comes free within this, they are all waiting for something, and more will help.
-PATIENCE_S = 0.002
+PATIENCE_S = 0.005
 HIRED_AT_ONCE = 8
 
 

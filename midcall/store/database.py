@@ -108,7 +108,7 @@ class Database:
         except IndexError:
             connection = self.connect()
             # Any commit empties a reader's cache, so a large one would only take memory.
-            connection.executescript("PRAGMA query_only = ON; PRAGMA cache_size = -512")
+            connection.executescript("PRAGMA query_only = ON; PRAGMA cache_size = -256")
             return connection
 
     def _writing(self) -> Writer:

@@ -22,7 +22,7 @@ BACKLOG = 20_000
 LOCK_POLL_S = 0.0005
 # A savepoint's journal stays off the disk, and a page is copied out of the WAL less often.
 TUNING = """
-    PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -2000;
+    PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -1500;
     PRAGMA busy_timeout = 0
 """
 
