@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from bench import load
 from bench.stage import stage, wait_until
 
-ROUNDS = 7
+ROUNDS = 9
 FIGURES = [
     "one read, median µs",
     "reads a second",

@@ -1,7 +1,7 @@
 """Invocations counted by period, tool, status and latency."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from midcall.store.database import Database
@@ -50,7 +50,7 @@ class Total(NamedTuple):
     latency_ms: float
 
 
-def between(database: Database, period: Period, since: float, until: float) -> list[Total]:
+def between(database: Database, period: Period, since: float, until: float) -> Iterator[Total]:
     """Stored totals and the log's uncounted end, in one statement so that they fit together."""
     rest = (
         f"id > (SELECT through FROM progress) AND at >= :since AND at < :until AND NOT {UNSETTLED}"
@@ -59,7 +59,8 @@ def between(database: Database, period: Period, since: float, until: float) -> l
         WHERE period = :period AND start >= :since AND start < :until
         UNION ALL {_COUNT.format(rest)}"""
     given = {"period": period, "since": since, "until": until, "now": database.clock.time()}
-    return list(map(Total._make, database.rows(sql, given)))
+    # One at a time: a month's worth at once would set off a full garbage collection.
+    return map(Total._make, database.rows(sql, given))
 
 
 def count(database: Database, first_id: int, last_id: int) -> list[Total]:
