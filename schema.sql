@@ -146,7 +146,7 @@ CREATE TABLE answers (
     question   TEXT NOT NULL,           -- digest of platform, caller, customer, tool, arguments
     source     TEXT NOT NULL CHECK (source IN ('prefetched', 'late') OR source = 'joined'),
     started_at REAL NOT NULL,
-    expires_at REAL NOT NULL,
+    expires_at REAL NOT NULL,           -- a lease while in flight; 0 once it has been given
     status     TEXT,                    -- NULL while the read is in flight
     reply      TEXT,                    -- sealed
     PRIMARY KEY (call_id, question)

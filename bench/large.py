@@ -1,6 +1,6 @@
 """Ten million logged invocations: every listing, and the call path beside an empty database.
 
-Filling takes 10 GB and about half an hour. BENCH_DATABASE names a file to keep for the next run.
+Filling takes 10 GB and about 40 minutes. BENCH_DATABASE names a file to keep for the next run.
 """
 
 import os

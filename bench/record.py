@@ -71,7 +71,7 @@ PAGES = (
     "/console/?q=warranty",
     "/console/?q=0620000007",
     "/console/?page=20",
-    f"/console/call?platform=vapi&id={uuid5(NAMESPACE_OID, '7')}",
+    "/console/call?platform=vapi&id={call_id}",
     "/console/attention",
     "/console/overview",
     "/console/overview?period=month",
@@ -168,8 +168,9 @@ def measure(bench):
     for name, typed in SEARCHES.items():
         yield timed(f"invocations: {name}", partial(listing, typed, Results.newest, 50))
         yield timed(f"calls: {name}", partial(listing, typed, Results.calls, 25))
+    oldest = deployment.store.database.value("SELECT call_id FROM invocations ORDER BY id LIMIT 1")
     for path in PAGES:
-        yield timed(path, partial(page, path))
+        yield timed(path, partial(page, path.format(call_id=oldest)))
 
 
 def main():

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
 from midcall.toolbox.call import Call, Customer, Provided
+from midcall.toolbox.tool import Tool
 
 
 class Proofs(Provided, ABC):
@@ -37,3 +38,8 @@ class Proofs(Provided, ABC):
     @abstractmethod
     def conceal(self, call: Call, text: str) -> str:
         """The text without the postcodes that were given in this call, written or spoken."""
+
+
+def verifies(tool: Tool) -> bool:
+    """Whether it may change who the customer is. One that takes a `Customer` only acts for them."""
+    return tool.customer is None and tool.takes(Proofs)

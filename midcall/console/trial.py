@@ -8,7 +8,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from midcall.business.customers import Customers
-from midcall.business.proofs import Proofs
+from midcall.business.proofs import Proofs, verifies
 from midcall.console.page import deployment, engine, render
 from midcall.console.sign_in import note
 from midcall.engine.faults import EXPECTED, cause
@@ -52,7 +52,7 @@ def trial() -> ResponseReturnValue:
 
 def _is_harmless(tool: Tool) -> bool:
     """A verification is a read, but it would put a call on record that never took place."""
-    return tool.kind is Kind.READ and not (tool.takes(Proofs) and tool.customer is None)
+    return tool.kind is Kind.READ and not verifies(tool)
 
 
 def _ask(tool: Tool) -> Reply:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from midcall import limits
 from midcall.business.customers import Customers
-from midcall.business.proofs import Proofs
+from midcall.business.proofs import verifies
 from midcall.clock import Clock
 from midcall.engine.outside import Outside, within
 from midcall.engine.pool import Pool
@@ -51,18 +51,17 @@ class Deployment:
         """Tools that are not offered, each with what it lacks."""
         self._last_limit = 0.0
         self._provided: dict[type, object] = {}
-        self._can_verify = self.wiring.find(Customers) is not None
-        # Without a list of customers, a tool of the user's own may still verify one.
-        self._can_verify |= any(
-            tool.takes(Proofs) and not tool.customer and not self._provide(tool)
-            for tool in box.tools.values()
-        )
+        self._can_verify = False
         self.include(box)
 
     def include(self, box: Toolbox, *, offered: bool = True) -> None:
         if taken := box.systems.keys() & self.systems.keys():
             raise DeclarationError(f"There are two systems named {min(taken)}.")
         self.systems |= box.systems
+        # Without a list of customers, a tool of the user's own may still verify one.
+        self._can_verify |= self.wiring.find(Customers) is not None or any(
+            verifies(tool) and not self._provide(tool) for tool in box.tools.values()
+        )
         for name, tool in box.tools.items():
             if name in self.tools or name in self.jobs:
                 raise DeclarationError(f"There are two tools named {name}.")

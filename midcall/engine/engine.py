@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from midcall import limits
-from midcall.business.proofs import Proofs
+from midcall.business.proofs import verifies
 from midcall.engine.asked import Asked
 from midcall.engine.deployment import Deployment
 from midcall.engine.faults import cause, report
@@ -63,7 +63,7 @@ class Engine:
         pending, may_verify = {}, False
         for asked in all_asked:
             pending[asked] = self._start(asked, request, may_verify)
-            may_verify = may_verify or asked.tool.takes(Proofs)
+            may_verify = may_verify or verifies(asked.tool)
         # The reads are running already, so writes go first, unless a read may yet verify for one.
         in_order = all_asked if may_verify else sorted(all_asked, key=_is_read)
         replies = {asked: _guarded(asked, pending[asked]) for asked in in_order}
@@ -102,7 +102,7 @@ class Engine:
             if refusal := self._understand(asked):
                 return lambda: refusal
             # An earlier invocation of this request may yet change who the customer is.
-            if after_proof and asked.tool.customer:
+            if after_proof and (asked.tool.customer or verifies(asked.tool)):
                 return lambda: self._begin(asked, request)()
             return self._begin(asked, request)
         except Exception as error:

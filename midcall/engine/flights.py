@@ -1,8 +1,10 @@
 """This process's reads in flight, and telling the other processes of them."""
 
 import math
+import sqlite3
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from midcall.engine.reading import Reading
@@ -30,7 +32,7 @@ class Flights:
     def __init__(self, answers: Answers) -> None:
         self._answers = answers
         self._flights: dict[Question, Flight] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._watching = False
 
     def get(self, question: Question) -> Flight | None:
@@ -39,8 +41,9 @@ class Flights:
     def add(self, flight: Flight) -> Flight:
         with self._lock:
             if not self._watching:
-                threading.Thread(target=self._watch, name="flights", daemon=True).start()
-                self._watching = True
+                with suppress(RuntimeError):  # No more threads: the next read tries again.
+                    threading.Thread(target=self._watch, name="flights", daemon=True).start()
+                    self._watching = True
             self._flights[flight.question] = flight
         return flight
 
@@ -68,15 +71,19 @@ class Flights:
     def _watch(self) -> None:
         while True:
             time.sleep(ANNOUNCE_S)
-            with self._lock:
+            # Without a database there is nobody to tell, and reads go on.
+            with self._lock, suppress(sqlite3.Error, RuntimeError):
                 if not self._flights:
                     self._watching = False
                     return
-                now = time.monotonic()
-                for flight in self._flights.values():
-                    is_slow = now - flight.reading.run.started >= ANNOUNCE_S
-                    if is_slow and now - flight.announced_at >= LEASE_S / 2:
-                        self._announce(flight)
+                for flight in [*self._flights.values()]:
+                    self._review(flight, time.monotonic())
+
+    def _review(self, flight: Flight, now: float) -> None:
+        if reply := flight.reading.task.result:  # Its request may be waiting for another tool.
+            self.land(flight, reply, used=False)
+        elif now >= max(flight.reading.run.started + ANNOUNCE_S, flight.announced_at + LEASE_S / 2):
+            self._announce(flight)
 
     def _announce(self, flight: Flight) -> None:
         flight.announced_at = time.monotonic()

@@ -98,11 +98,12 @@ class Reads:
             if not ready:  # It may be a read of our own that has just ended.
                 self._deployment.store.database.flush(asked.wait_s(0.25))
             while waiting := self._answers.find(question, awaited):
-                if self._answers.outdated(question.call_id, waiting.started_at):
+                started_at, wait_s = waiting.started_at, asked.wait_s(0.25)
+                if self._answers.outdated(question.call_id, started_at):
                     break
                 if not waiting.ready:
-                    awaited = waiting.started_at
-                elif reply := self._answers.take(question, awaited, asked.wait_s(0.25)):
+                    awaited = started_at
+                elif reply := self._answers.take(question, started_at, awaited, wait_s):
                     return reply
                 if asked.remaining_s <= 0:
                     break

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
@@ -22,29 +23,38 @@ class Crew:
     def __init__(self, size: int) -> None:
         self._vacancies = size
         self._jobs: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()
-        self._free = threading.Semaphore(0)
+        self._spare = 0
+        """Idle threads less waiting jobs."""
+        self._freed = threading.Condition(threading.Lock())
         self._hire()
 
     def submit(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:
+        """While all threads are busy this holds up gunicorn's loop, which keeps a burst in line."""
         future: Future[Any] = Future()
         self._jobs.put((future, partial(work, *arguments)))
-        while self._vacancies and not self._free.acquire(timeout=PATIENCE_S):
-            self._hire()
+        with self._freed:
+            self._spare -= 1
+            if self._vacancies and not self._freed.wait_for(lambda: self._spare >= 0, PATIENCE_S):
+                self._hire()
         return future
 
     def shutdown(self, wait: bool) -> None:
-        """gunicorn has already waited for the requests, and the threads end with the process."""
+        """The threads end with the process. On SIGTERM, gunicorn itself waits for the requests."""
 
     def _hire(self) -> None:
-        for _ in range(min(HIRED_AT_ONCE, self._vacancies)):
-            threading.Thread(target=self._serve, name="request", daemon=True).start()
-            self._vacancies -= 1
+        with suppress(RuntimeError):  # The system allows no more, so the job waits for its turn.
+            for _ in range(min(HIRED_AT_ONCE, self._vacancies)):
+                threading.Thread(target=self._serve, name="request", daemon=True).start()
+                self._vacancies -= 1
+                self._spare += 1
 
     def _serve(self) -> None:
         while True:
-            self._free.release()
             future, work = self._jobs.get()
             try:
                 future.set_result(work())
             except BaseException as error:
                 future.set_exception(error)
+            with self._freed:
+                self._spare += 1
+                self._freed.notify()

@@ -6,11 +6,10 @@ from midcall.store.database import Database
 from midcall.store.vault import Vault
 from midcall.toolbox.reply import Reply, Source, Status
 
-# A newer read of the same question takes the row over, and an older one must not fill it.
+# A newer read of the same question takes the row over, so each step names its read.
 _OF_READ = "call_id = ? AND question = ? AND started_at = ?"
-_AVAILABLE = (
-    "call_id = ? AND question = ? AND (expires_at > ? OR started_at = ? AND status IS NOT NULL)"
-)
+# An answer is still there for whoever saw its read in flight, however soon it expired.
+_AVAILABLE = "(expires_at > ? OR (started_at = ? AND status IS NOT NULL))"
 
 
 class Question(NamedTuple):
@@ -38,7 +37,10 @@ class Answers:
     def expect(self, question: Question, started_at: float, source: Source, for_s: float) -> None:
         """Announce a read in flight, so that its question can wait for it."""
         self._database.later(
-            "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, NULL, NULL)",
+            """INSERT INTO answers VALUES (?, ?, ?, ?, ?, NULL, NULL) ON CONFLICT DO UPDATE SET
+                source = excluded.source, started_at = excluded.started_at,
+                expires_at = excluded.expires_at, status = NULL, reply = NULL
+            WHERE excluded.started_at >= started_at""",
             (*question, source, started_at, self._now() + for_s),
         )
 
@@ -54,15 +56,19 @@ class Answers:
 
     def find(self, question: Question, awaited: float | None = None) -> Waiting | None:
         """`awaited` is the start of the read that this asker saw in flight, if any."""
-        sql = f"SELECT started_at, status IS NOT NULL FROM answers WHERE {_AVAILABLE}"
+        sql = f"""SELECT started_at, status IS NOT NULL FROM answers
+            WHERE call_id = ? AND question = ? AND {_AVAILABLE}"""
         rows = self._database.rows(sql, (*question, self._now(), awaited))
         return Waiting(*rows[0]) if rows else None
 
-    def take(self, question: Question, awaited: float | None, wait_s: float) -> Reply | None:
+    def take(
+        self, question: Question, started_at: float, awaited: float | None, wait_s: float
+    ) -> Reply | None:
         """After this, the answer is only for those who waited for it."""
-        sql = f"""UPDATE answers SET expires_at = 0 WHERE {_AVAILABLE} AND status IS NOT NULL
+        sql = f"""UPDATE answers SET expires_at = 0
+            WHERE {_OF_READ} AND {_AVAILABLE} AND status IS NOT NULL
             RETURNING reply, status, source"""
-        given = (*question, self._now(), awaited)
+        given = (*question, started_at, self._now(), awaited)
         rows = self._database.commit(
             lambda db: db.execute(sql, given).fetchall(), durable=False, wait_s=wait_s
         )

@@ -1,7 +1,10 @@
 """One HTTP request, sent at most once and ended on time in every phase, DNS included."""
 
+import re
 import ssl
 from collections import deque
+from collections.abc import Iterable
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from midcall.toolbox.system import Request, Response
 IDLE_S = 50
 # The least that curl takes. Each request in flight holds one such buffer.
 SEND_BYTES = 2**14
+_CERTIFICATE = re.compile(rb"BEGIN [A-Z ]*CERTIFICATE-----([^-]+)")
 
 
 class TransportError(Exception):
@@ -78,7 +82,7 @@ class Transport:
     """One system's handles. The last one used goes first, as its connection is still open."""
 
     def __init__(self, ca_file: str | None) -> None:
-        self._trusted = ca_file, _system_ca_folder()
+        self._trusted = ca_file, _ca_folder(ssl.get_default_verify_paths())
         self._idle: deque[Handle] = deque()
 
     def perform(self, request: Request, timeout_s: float) -> Response:
@@ -96,14 +100,19 @@ class Transport:
         self._idle.clear()
 
 
-def _system_ca_folder() -> str | None:
-    """The system's authorities as one file each, unless its bundle has more of them.
+@cache
+def _ca_folder(system: ssl.DefaultVerifyPaths) -> str | None:
+    """The system's authorities as one file each, unless its bundle has others.
 
     From a folder, a connection loads the one that it needs. From the bundle it loads all, which
     takes nine times the time and memory.
     """
-    paths = ssl.get_default_verify_paths()
-    if not paths.cafile or not paths.capath:
+    if not system.cafile or not system.capath:
         return None
-    bundled = Path(paths.cafile).read_bytes().count(b"CERTIFICATE-----") // 2
-    return paths.capath if len([*Path(paths.capath).glob("*.[0-9]")]) >= bundled > 0 else None
+    filed = filter(Path.is_file, Path(system.capath).glob("*.[0-9]"))
+    bundled = _certificates([Path(system.cafile)])
+    return system.capath if bundled and bundled <= _certificates(filed) else None
+
+
+def _certificates(files: Iterable[Path]) -> set[bytes]:
+    return {found for file in files for found in _CERTIFICATE.findall(file.read_bytes())}

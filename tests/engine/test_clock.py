@@ -199,18 +199,27 @@ class TestReadInAnotherProcess:
     @pytest.fixture
     def desk(self, box, erp, open_desk):
         lookup(box, erp, deadline_s=10)
+        unblocked = threading.Event()
+
+        @box.read(deadline_s=30)
+        def blocked() -> str:
+            """Wait."""
+            return str(unblocked.wait(30))
 
         @box.queued_write()
         def note() -> None:
             """Note."""
 
-        return open_desk()
+        desk = open_desk()
+        desk.unblock = unblocked.set
+        return desk
 
     @pytest.fixture
     def first(self, desk, server, threads):
         """The reply to a question whose read hangs, and has been announced."""
         server.fail("hang")
         reply = threads.submit(desk.ask, "look")
+        server.wait_for(1)
         until(lambda: desk.database.value("SELECT 1 FROM answers"))
         yield reply
         server.release()
@@ -253,9 +262,22 @@ class TestReadInAnotherProcess:
     def test_an_outdated_read_does_not_answer_for_a_newer_one(self, desk, clock):
         answers, question = desk.deployment.store.answers, Question("c1", "digest")
         answers.expect(question, clock.time() + 1, Source.JOINED, 10)
+        answers.expect(question, clock.time(), Source.LATE, 10)
         answers.keep(question, clock.time(), Reply("Old."), 10)
         desk.database.flush()
         assert not answers.find(question).ready
+
+    def test_it_is_passed_on_while_its_request_waits_for_another(self, desk, join, server, threads):
+        asked = [Invocation(LINE, "blocked", {}), Invocation(LINE, "look", {})]
+        server.fail("hang")
+        both = threads.submit(desk.engine.answer, asked)
+        server.wait_for(1)
+        until(lambda: desk.database.value("SELECT count(*) FROM answers") == 2)
+        other = join()
+        server.release()
+        assert other.result() == [("Found.", "ok", "joined")]
+        assert not both.done()
+        desk.unblock()
 
     def test_it_is_read_anew_if_it_fails(self, first, join, server, monkeypatch):
         other, responses = join(), iter([Response(500), Response(200, b"{}")])

@@ -32,6 +32,11 @@ def ask(box, open_desk):
         """The same, as a write."""
         return whose(customer)
 
+    @box.read()
+    def order(proofs: Proofs, customer: Customer | None) -> str:
+        """Take proofs without verifying anyone, and wait for the lookup beside it."""
+        return "Side by side." if acted.wait(3) else "Alone."
+
     box.read()(whose)
     box.confirmed_write()(change)
     engine = open_desk().engine
@@ -60,3 +65,12 @@ def test_what_follows_a_verification_is_for_the_new_customer(ask, tool, before):
 def test_what_precedes_it_is_for_the_old_one(ask, tool):
     ask("Eva")
     assert ask(tool, "Noor") == ["Eva", "Verified."]
+
+
+def test_verifications_keep_their_order(ask):
+    assert ask("Tim", "change", "Noor", "whose")[1::2] == ["Tim", "Noor"]
+
+
+def test_lookups_for_one_customer_still_run_side_by_side(ask):
+    ask("Eva")
+    assert ask("order", "whose") == ["Side by side.", "Eva"]
