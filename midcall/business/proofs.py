@@ -42,4 +42,4 @@ class Proofs(Provided, ABC):
 
 def verifies(tool: Tool) -> bool:
     """Whether it may change who the customer is. One that takes a `Customer` only acts for them."""
-    return tool.customer is None and tool.takes(Proofs)
+    return Proofs in tool.takes and Customer not in tool.takes

@@ -42,7 +42,7 @@ def trial() -> ResponseReturnValue:
         reads=reads,
         tool=tool,
         form=request.form,
-        proves=tool is not None and tool.takes(Proofs),
+        proves=tool is not None and Proofs in tool.takes,
         has_customers=deployment().wiring.find(Customers) is not None,
         reply=reply,
         took_ms=(time.monotonic() - started) * 1000,

@@ -113,7 +113,8 @@ def over_http(url: str) -> Send:
     local = parts.hostname in ("localhost", "127.0.0.1", "::1")
     if not parts.hostname or parts.scheme not in (("http", "https") if local else ("https",)):
         raise CannotRehearse("The URL must start with https://, since requests carry your secret.")
-    target, transport = system.System("the deployment", url), Transport(None)
+    target = system.System("the deployment", url)
+    transport = Transport(target)
 
     def send(request: Request) -> Answer:
         address = url.rstrip("/") + request.path

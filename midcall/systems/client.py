@@ -25,7 +25,7 @@ class Guard:
 
     def __init__(self, system: System, budgets: Budgets, clock: Clock) -> None:
         self.system = system
-        self.transport = Transport(system.ca_file)
+        self.transport = Transport(system)
         self.breaker = Breaker(system.name, budgets, clock)
         self.slots = Slots(system.name, system.concurrency)
         limit = system.errors_per_hour

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pycurl
 
 from midcall import limits
-from midcall.toolbox.system import Request, Response
+from midcall.toolbox.system import Request, Response, System
 
 # Past this, a firewall may have dropped the connection without a word, and we do not resend.
 IDLE_S = 50
@@ -81,15 +82,17 @@ class Handle:
 class Transport:
     """One system's handles. The last one used goes first, as its connection is still open."""
 
-    def __init__(self, ca_file: str | None) -> None:
-        self._trusted = ca_file, _ca_folder(ssl.get_default_verify_paths())
+    def __init__(self, system: System) -> None:
+        self._ca_file = system.ca_file
+        needs_folder = urlsplit(system.url).scheme == "https" and not system.ca_file
+        self._ca_folder = _ca_folder(ssl.get_default_verify_paths()) if needs_folder else None
         self._idle: deque[Handle] = deque()
 
     def perform(self, request: Request, timeout_s: float) -> Response:
         try:
             handle = self._idle.pop()
         except IndexError:
-            handle = Handle(*self._trusted)
+            handle = Handle(self._ca_file, self._ca_folder)
         try:
             return handle.perform(request, timeout_s)
         finally:
@@ -101,17 +104,17 @@ class Transport:
 
 
 @cache
-def _ca_folder(system: ssl.DefaultVerifyPaths) -> str | None:
+def _ca_folder(paths: ssl.DefaultVerifyPaths) -> str | None:
     """The system's authorities as one file each, unless its bundle has others.
 
     From a folder, a connection loads the one that it needs. From the bundle it loads all, which
     takes nine times the time and memory.
     """
-    if not system.cafile or not system.capath:
+    if not paths.cafile or not paths.capath:
         return None
-    filed = filter(Path.is_file, Path(system.capath).glob("*.[0-9]"))
-    bundled = _certificates([Path(system.cafile)])
-    return system.capath if bundled and bundled <= _certificates(filed) else None
+    filed = filter(Path.is_file, Path(paths.capath).glob("*.[0-9]"))
+    bundled = _certificates([Path(paths.cafile)])
+    return paths.capath if bundled and bundled <= _certificates(filed) else None
 
 
 def _certificates(files: Iterable[Path]) -> set[bytes]:

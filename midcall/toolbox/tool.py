@@ -75,6 +75,7 @@ class Tool:
             self._check_options()
         except ValueError as error:
             raise DeclarationError(f"Tool {self.name}: {error}.") from None
+        self.takes = frozenset(need.type for need in self.needs.values())
         self.customer = next((n for n in self.needs.values() if n.type is Customer), None)
         self.requires_customer = self.customer is not None and not self.customer.optional
 
@@ -94,9 +95,6 @@ class Tool:
             raise DeclarationError(f"Check {checker.name}: {self.name} has no {min(unknown)!r}.")
         self.checker = checker
         return function
-
-    def takes(self, provided: type) -> bool:
-        return any(need.type is provided for need in self.needs.values())
 
     def schema(self) -> Schema:
         """The parameters as a model is shown them."""
