@@ -84,7 +84,7 @@ def list_(engine: Engine, /, most: int, by_call: bool, as_json: bool, **typed: A
 def show(engine: Engine, call_id: str, platform: str | None, as_json: bool) -> None:
     """Show one call as a timeline. The start of its id is enough."""
     deployment, zone = engine.deployment, engine.deployment.settings.timezone
-    keys = [key for key in named(deployment, call_id.strip()) if platform in (None, key.platform)]
+    keys = named(deployment, call_id.strip(), platform=platform)
     if len(keys) > 1:
         options = ", ".join(f"{key.call_id} ({key.platform})" for key in keys)
         raise click.ClickException(printable(f"Give more of the id, or --platform: {options}."))

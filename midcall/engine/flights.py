@@ -11,7 +11,7 @@ from midcall.engine.reading import Reading
 from midcall.store.answers import Answers, Question
 from midcall.toolbox.reply import Reply, Source
 
-# A read that ends sooner than this never touches the database.
+# A read that ends sooner than this is not announced.
 ANNOUNCE_S = 0.05
 # An announcement lapses unless it is renewed, so nobody waits long for a process that has died.
 LEASE_S = 1.0

@@ -40,15 +40,17 @@ class Prefetch:
         if call.id is None:
             return
         tools = [tool for tool in deployment.tools.values() if tool.prefetch]
-        for tool in tools:
-            if not tool.customer:
-                deployment.pool.start(partial(self._read, line, call.id, tool, None), "prefetch")
+        self._start_reads(line, call.id, [tool for tool in tools if not tool.customer], None)
         personal = [tool for tool in tools if tool.customer]
         if personal and (customer := deployment.errand(partial(self._likely_customer, call))):
-            for tool in personal:
-                deployment.pool.start(
-                    partial(self._read, line, call.id, tool, customer), "prefetch"
-                )
+            self._start_reads(line, call.id, personal, customer)
+
+    def _start_reads(
+        self, line: Line, call_id: str, tools: list[Tool], customer: Customer | None
+    ) -> None:
+        for tool in tools:
+            read = partial(self._read, line, call_id, tool, customer)
+            self._deployment.pool.start(read, "prefetch")
 
     def _warm(self) -> None:
         deployment = self._deployment

@@ -63,17 +63,23 @@ class Reads:
 
     def _finish(self, asked: Asked, reading: Reading, flight: Flight | None) -> Reply:
         reply = reading.task.wait(asked.deadline)
-        if reply is None and reading.is_spinning:
-            reading.interrupt()
-        elif reply is None:
-            with suppress(Busy):
-                if flight:
-                    self._flights.put_by(flight, Source.LATE, LATE_S)
-                self._deployment.pool.start(partial(self._see_out, reading, flight), "late")
-                return _timeout(asked)
-        if flight:
+        goes_on = reply is None and self._let_finish(reading, flight)
+        if flight and not goes_on:
             self._flights.land(flight, reply, used=True)
         return reply or _timeout(asked)
+
+    def _let_finish(self, reading: Reading, flight: Flight | None) -> bool:
+        """Whether a read that missed its deadline is seen out, so that asking again is instant."""
+        if reading.is_spinning:
+            reading.interrupt()
+            return False
+        if flight:
+            self._flights.put_by(flight, Source.LATE, LATE_S)
+        try:
+            self._deployment.pool.start(partial(self._see_out, reading, flight), "late")
+        except Busy:
+            return False
+        return True
 
     def _see_out(self, reading: Reading, flight: Flight | None) -> Reply | None:
         reply = reading.task.wait(reading.run.limit + 0.1)

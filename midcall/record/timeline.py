@@ -102,10 +102,13 @@ def change(deployment: Deployment, write: Write) -> Change:
     return Change(write, Records(deployment.store.database).actions(f"write:{write.id}"))
 
 
-def named(deployment: Deployment, typed: str, most: int = 6) -> list[Key]:
+def named(
+    deployment: Deployment, typed: str, most: int = 6, platform: str | None = None
+) -> list[Key]:
     """The calls with this id or, failing that, those whose id starts with it."""
     keys = [Key(*each) for each in Records(deployment.store.database).calls_starting(typed, most)]
-    return [key for key in keys if key.call_id == typed] or keys
+    keys = [key for key in keys if key.call_id == typed] or keys
+    return [key for key in keys if platform in (None, key.platform)]
 
 
 def _prefetches(log: list[Logged]) -> list[Prefetch]:

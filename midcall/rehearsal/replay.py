@@ -29,7 +29,7 @@ class Replayed(NamedTuple):
 
 def logged_call(engine: Engine, call_id: str, platform: str | None) -> list[Entry]:
     """`call_id` may be the start of one, as for `calls show`."""
-    keys = [key for key in named(engine.deployment, call_id) if platform in (None, key.platform)]
+    keys = named(engine.deployment, call_id, platform=platform)
     if len(ids := sorted({key.call_id for key in keys if key.call_id})) > 1:
         raise CannotRehearse(f"Give more of the id: {', '.join(map(repr, ids))}.")
     entries = rehearsals.invocations(engine.deployment.store.database, ids[0] if ids else call_id)

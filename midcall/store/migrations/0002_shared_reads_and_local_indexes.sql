@@ -13,7 +13,7 @@ CREATE TABLE answers (
 INSERT INTO answers SELECT * FROM old_answers;
 DROP TABLE old_answers;
 
--- A caller's own commit touches no large index. Searches take these three from the search index.
+-- Each of these was a page to write for every invocation. Searches use the search index instead.
 DROP INDEX invocations_by_caller;
 DROP INDEX invocations_by_tool;
 DROP INDEX invocations_by_trouble;
