@@ -1,9 +1,11 @@
+import threading
 from contextlib import ExitStack
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import settings
+from werkzeug.serving import make_server
 
 from midcall.testing import Bench, FakeClock
 
@@ -28,3 +30,18 @@ def deploy(clock):
             return stack.enter_context(Bench(box, toml, env, clock))
 
         yield deploy
+
+
+@pytest.fixture
+def listen():
+    """Put an app on a real socket, and return its address."""
+    servers = []
+
+    def listen(app, tls=None):
+        servers.append(server := make_server("127.0.0.1", 0, app, threaded=True, ssl_context=tls))
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        return f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+
+    yield listen
+    for server in servers:
+        server.shutdown()

@@ -1,9 +1,7 @@
 import shutil
-import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
 
 from midcall.console.links import sign_in_path
 from tests.console.visitor import PASSWORD
@@ -22,16 +20,13 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, shop):
+def page(browser, shop, listen):
     """On a phone. Anything that the browser complains of, such as the CSP, fails the test."""
-    server = make_server("127.0.0.1", 0, shop.app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    url, complaints = f"http://127.0.0.1:{server.server_port}", []
+    url, complaints = listen(shop.app), []
     with browser.new_context(base_url=url, viewport={"width": 360, "height": 740}) as context:
         page = context.new_page()
         page.on("console", lambda message: complaints.append(message.text))
         yield page
-    server.shutdown()
     assert complaints == []
 
 

@@ -1,11 +1,7 @@
 """Which certificates a system is trusted with."""
 
-import threading
-from functools import partial
-
 import pytest
 from werkzeug import Response
-from werkzeug.serving import make_server
 
 from tests.certificates import as_system_authorities, self_signed
 
@@ -32,13 +28,12 @@ def trust(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def look(box, open_desk, ours):
+def look(box, open_desk, listen, ours):
     """The status of a lookup in a server that has our certificate, and the logged cause."""
-    server = make_server("127.0.0.1", 0, Response("{}"), ssl_context=self_signed(ours))
-    threading.Thread(target=partial(server.serve_forever, 0.01), daemon=True).start()
+    url = listen(Response("{}"), self_signed(ours))
 
     def look(host="127.0.0.1", **options):
-        erp = box.system("erp", url=f"https://{host}:{server.server_port}", **options)
+        erp = box.system("erp", url=url.replace("127.0.0.1", host), **options)
 
         @box.read()
         def look() -> str:
@@ -49,8 +44,7 @@ def look(box, open_desk, ours):
         desk = open_desk()
         return desk.ask("look").status, desk.log()[0]["error"]
 
-    yield look
-    server.shutdown()
+    return look
 
 
 def assert_refused(outcome):

@@ -1,8 +1,4 @@
-import threading
-from functools import partial
-
 import pytest
-from werkzeug.serving import make_server
 
 from tests.platforms.shop import ENV, Agent, Shop
 
@@ -23,18 +19,3 @@ def serve(deploy, shop):
         return Agent(deploy(shop.box, toml, **{variable: ENV[variable]} | env), name, secret)
 
     return serve
-
-
-@pytest.fixture
-def listen():
-    """Put an app on a real socket, and return its address."""
-    servers = []
-
-    def listen(app):
-        servers.append(server := make_server("127.0.0.1", 0, app, threaded=True))
-        threading.Thread(target=partial(server.serve_forever, 0.01), daemon=True).start()
-        return f"http://127.0.0.1:{server.server_port}"
-
-    yield listen
-    for server in servers:
-        server.shutdown()

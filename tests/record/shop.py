@@ -1,6 +1,7 @@
 """A small deployment whose tools end in every way that the record must show."""
 
 import json
+import threading
 from typing import Annotated
 
 from midcall import Day, Refused, Sensitive, Toolbox, Unavailable
@@ -55,6 +56,20 @@ def toolbox(done=None):
         inbox.file(call, "callback", topic, note, customer=None, phone=call.caller, name="")
 
     return box
+
+
+def held_booking():
+    """A toolbox whose one write says when it has started, and waits to be told to finish."""
+    box, started, finish = Toolbox(), threading.Event(), threading.Event()
+
+    @box.confirmed_write()
+    def book() -> str:
+        """Book."""
+        started.set()
+        finish.wait(5)
+        return "Booked."
+
+    return box, started, finish
 
 
 def call(bench, call_id, caller=ANNA):

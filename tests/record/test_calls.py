@@ -6,10 +6,10 @@ import threading
 
 import pytest
 
-from midcall import Customer, Toolbox
+from midcall import Customer
 from midcall.record.search import follow
 from midcall.store.search import Search
-from tests.record.shop import ANNA, BRAM, call, hang_up, listed, run
+from tests.record.shop import ANNA, BRAM, call, hang_up, held_booking, listed, run
 
 
 @pytest.fixture
@@ -154,15 +154,7 @@ def test_tail_starts_with_the_latest_and_then_follows(shop):
 
 
 def test_tail_holds_a_write_back_until_it_has_its_reply(deploy):
-    box, started, finish = Toolbox(), threading.Event(), threading.Event()
-
-    @box.confirmed_write()
-    def book() -> str:
-        """Book."""
-        started.set()
-        finish.wait(5)
-        return "Booked."
-
+    box, started, finish = held_booking()
     bench = deploy(box)
     call(bench, "one").ask("first")
     bench.wait()

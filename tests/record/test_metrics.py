@@ -5,7 +5,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from midcall import Toolbox
 from midcall.record import totals
 from midcall.store.log import Entry
-from tests.record.shop import call, toolbox
+from tests.record.shop import call, held_booking, toolbox
 
 
 def scrape(bench):
@@ -57,15 +57,7 @@ def test_every_process_reports_the_same_and_nothing_goes_down(shop, deploy):
 
 
 def test_a_write_is_counted_once_it_has_its_reply(deploy, clock):
-    box, started, finish = Toolbox(), threading.Event(), threading.Event()
-
-    @box.confirmed_write()
-    def book() -> str:
-        """Book."""
-        started.set()
-        finish.wait(5)
-        return "Booked."
-
+    box, started, finish = held_booking()
     bench = deploy(box, MIDCALL_METRICS_TOKEN="scraper")
     caller = threading.Thread(target=call(bench, "one").ask, args=["book"])
     caller.start()
