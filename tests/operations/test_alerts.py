@@ -47,6 +47,7 @@ def test_a_quiet_deployment_sends_nothing(watched, slack, pass_time):
 def test_callbacks_come_once_in_one_message_as_text(watched, slack, pass_time):
     bench = watched()
     bench.call(ANNA).ask("callback", topic="<!channel> & <http://x|pay>", name="@here Anna")
+    bench.work()  # Writes that are due together run side by side, and either could be item 1.
     bench.call().ask("callback", topic="Invoice")
     pass_time(bench, 300)
     (text,) = slack.texts()
