@@ -12,7 +12,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench import load
-from bench.stage import stage, wait_until
+from bench.stage import stage
+from tests.waiting import until
 
 ROUNDS, TURNS, TURN_S = 7, 8, 0.25
 BEHIND = """SELECT 1 FROM writes WHERE settled = 0
@@ -66,5 +67,5 @@ def beside_the_worker(on):
 
 
 def catch_up(stages):
-    wait_until(lambda: time.sleep(0.2) or not any(on.rows(BEHIND) for on in stages), 600)
+    until(lambda: time.sleep(0.2) or not any(on.rows(BEHIND) for on in stages), 600)
     os.sync()

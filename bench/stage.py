@@ -4,7 +4,6 @@ import os
 import re
 import resource
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 from bench.load import SECRET
 from tests.certificates import as_system_authorities, self_signed
+from tests.waiting import free_port, is_listening, until
 
 ROOT = Path(__file__).parent.parent
 SERVER_CORE, *OTHER_CORES = sorted(os.sched_getaffinity(0))
@@ -23,24 +23,6 @@ GUNICORN = "gunicorn --log-level=warning --bind=127.0.0.1:{port}"
 FLASK = f"{GUNICORN} --worker-class=gthread --threads=16 --no-control-socket bench.apps."
 UVICORN = "uvicorn --port={port} --log-level=warning --no-access-log bench.apps."
 OURS = f"{GUNICORN} --config=python:midcall.serving.gunicorn_settings bench.apps.ours:app"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def wait_until(condition, timeout_s=60):
-    until = time.monotonic() + timeout_s
-    while not condition():
-        if time.monotonic() > until:
-            raise TimeoutError
-        time.sleep(0.01)
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Stage:
@@ -59,7 +41,7 @@ class Stage:
         }
         self.start(["redis-server", "--port", "0", "--unixsocket", "redis.sock", "--save", ""])
         self.start([sys.executable, "-m", "bench.erp", str(erp_port), str(tls_port), pem])
-        wait_until(lambda: is_listening(erp_port))
+        until(lambda: is_listening(erp_port))
 
     def python(self, module):
         """Start `python -m` on the server's core."""
@@ -94,7 +76,7 @@ def stage(server=OURS, **env):
     with TemporaryDirectory() as home, ExitStack() as stack:
         stage = Stage(Path(home), stack, env)
         stage.server = stage.python(server)
-        wait_until(lambda: is_listening(stage.port))
+        until(lambda: is_listening(stage.port))
         time.sleep(2)  # gunicorn listens before its worker has loaded the app.
         yield stage
 

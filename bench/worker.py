@@ -4,7 +4,8 @@ import time
 
 from bench import load
 from bench.load import percentile
-from bench.stage import resident_mb, stage, wait_until
+from bench.stage import resident_mb, stage
+from tests.waiting import until
 
 SLOW = ("slow_callback", {"topic": "slow"}, load.WRITE[2])
 
@@ -16,7 +17,7 @@ def measure():
                 del on.env["MIDCALL_REDIS_URL"]
             load.run(load.crowd(on.port, load.WRITE, 16, 3))
             worker = on.python("bench.apps.ours")
-            wait_until(lambda: drained(on))
+            until(lambda: drained(on))
             ((count, seconds),) = on.rows(
                 "SELECT count(*), max(updated_at) - min(updated_at) FROM writes"
             )
@@ -36,7 +37,7 @@ def drained(on):
 def delay(on):
     since = time.time()
     load.run(load.crowd(on.port, load.WRITE, 1, 4, warm_s=0, pause_s=0.037))
-    wait_until(lambda: drained(on))
+    until(lambda: drained(on))
     sql = f"SELECT (updated_at - created_at) * 1000 FROM writes WHERE created_at > {since}"
     ms = [row[0] for row in on.rows(sql)]
     return f"median {percentile(ms, 0.5):.0f} ms, slowest {max(ms):.0f} ms"

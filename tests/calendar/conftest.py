@@ -1,11 +1,10 @@
-import socket
 import subprocess
 import sys
-import time
 
 import pytest
 
 from tests.calendar.hosts import PASSWORD, USER, BuiltIn, Google, Radicale
+from tests.waiting import free_port, is_listening, until
 from tools import box
 
 
@@ -13,28 +12,18 @@ from tools import box
 def radicale_port(tmp_path_factory):
     folder = tmp_path_factory.mktemp("radicale")
     (folder / "users").write_text(f"{USER}:{PASSWORD}\n", encoding="utf-8")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     options = f"""--server-hosts 127.0.0.1:{port} --storage-filesystem-folder {folder / "data"}
         --auth-type htpasswd --auth-htpasswd-filename {folder / "users"} --auth-delay 0
         --auth-htpasswd-encryption plain --logging-level error"""
     command = [sys.executable, "-m", "radicale", "--config", "", *options.split()]
     with subprocess.Popen(command) as process:
         try:
-            _wait_until_listening(process, port)
+            until(lambda: is_listening(port) or process.poll() is not None)
+            assert process.poll() is None, "Radicale stopped"
             yield port
         finally:
             process.terminate()
-
-
-def _wait_until_listening(process, port):
-    for _ in range(1500):
-        assert process.poll() is None, "Radicale stopped"
-        with socket.socket() as attempt:
-            if attempt.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.02)
-    pytest.fail("Radicale did not start")
 
 
 @pytest.fixture

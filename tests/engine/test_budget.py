@@ -7,7 +7,7 @@ import pytest
 from midcall.sandbox import Response
 from midcall.store.budgets import WINDOW_S
 from midcall.systems import budget
-from tests.faults.rig import eventually
+from tests.waiting import until
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_a_run_of_successes_shares_a_permit_and_an_idle_one_returns(desk, monkey
     for _ in range(5):
         desk.ask("look", path="/good")
     assert desk.database.value("SELECT seq FROM sqlite_sequence WHERE name = 'budget'") < 5
-    eventually(lambda: desk.deployment.store.budgets.use("erp").total == 0, timeout_s=5)
+    until(lambda: desk.deployment.store.budgets.use("erp").total == 0, timeout_s=5)
 
 
 def test_work_that_no_caller_waits_for_keeps_no_permit(desk, monkeypatch):

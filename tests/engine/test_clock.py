@@ -15,7 +15,7 @@ from midcall.systems.breaker import FAILURES_IN_A_ROW, PROBE_S
 from midcall.toolbox.call import Invocation, Line
 from midcall.toolbox.reply import Reply, Source
 from tests.engine.desk import CALLER
-from tests.running.processes import until
+from tests.waiting import until
 
 LINE = Line("tools", "c1", CALLER)
 

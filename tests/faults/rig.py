@@ -17,17 +17,10 @@ from redis import Redis, RedisError
 
 from midcall.sandbox import AnySystem
 from tests.engine.desk import SECRET, signed
+from tests.waiting import until
 
 ROOT = Path(__file__).parents[2]
 APP = "tests.faults.deployment"
-
-
-def eventually(condition, timeout_s=30):
-    until = time.monotonic() + timeout_s
-    while not (result := condition()):
-        assert time.monotonic() < until, "it never happened"
-        time.sleep(0.01)
-    return result
 
 
 class Rig:
@@ -45,7 +38,7 @@ class Rig:
         self._log = (self.home / "log").open("a")
         for name in ("redis", "web", "worker"):
             self.start(name)
-        eventually(lambda: self.ask("look", "") == "ok")
+        until(lambda: self.ask("look", "") == "ok")
         self.wait_for_rq()
         return self
 
@@ -103,7 +96,7 @@ class Rig:
         return None
 
     def wait_for_rq(self):
-        eventually(lambda: self.rq_jobs() is not None)
+        until(lambda: self.rq_jobs() is not None)
 
     def connect(self):
         return HTTPConnection(*self._listener.getsockname(), timeout=20)
@@ -133,7 +126,7 @@ class Rig:
         """Let time pass until every write has gone as far as it can without a person."""
         self.restart("worker", HURRY="1")
         moving = "SELECT 1 FROM writes WHERE due_at IS NOT NULL LIMIT 1"
-        eventually(lambda: not self.rows(moving), timeout_s)
+        until(lambda: not self.rows(moving), timeout_s)
 
     def broken_promises(self, heard):
         """`heard` has, for each ref, every status that the agent was given."""

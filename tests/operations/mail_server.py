@@ -1,11 +1,12 @@
 """A real SMTP server on this host."""
 
-import socket
 from contextlib import contextmanager
 from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+
+from tests.waiting import free_port
 
 
 class Mailbox:
@@ -21,8 +22,7 @@ class Mailbox:
 
 @contextmanager
 def mail_server(**options):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     mailbox = Mailbox()
     mailbox.env = {
         "MIDCALL_ALERTS_EMAIL_TO": "desk@example.com; Owner <owner@example.com>",

@@ -17,6 +17,7 @@ from midcall import platforms
 from midcall.serving.scaffold import scaffold
 from midcall.settings import load_settings
 from midcall.toolbox.call import Invocation, Line
+from tests.waiting import until
 
 MIDCALL = [sys.executable, "-m", "midcall"]
 ENV = {name: value for name, value in os.environ.items() if not name.startswith("MIDCALL_")}
@@ -47,14 +48,6 @@ def new_deployment(home):
     scaffold(home, {})
     (home / "tools/probes.py").write_text(TOOLS)
     return home
-
-
-def until(condition, timeout_s=60):
-    end = time.monotonic() + timeout_s
-    while not (found := condition()):
-        assert time.monotonic() < end, "it never happened"
-        time.sleep(0.02)
-    return found
 
 
 def alive(process):

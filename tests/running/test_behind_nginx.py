@@ -3,35 +3,24 @@
 import json
 import shutil
 import signal
-import socket
 import ssl
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from http.client import HTTPSConnection
 from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.running.processes import TOOLS, alive, midcall, new_deployment, started, until
+from tests.running.processes import TOOLS, alive, midcall, new_deployment, started
+from tests.waiting import free_port, is_listening, until
 
 SITE = Path(__file__).parents[2] / "deploy/nginx.conf"
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 
 pytestmark = pytest.mark.skipif(not NGINX, reason="nginx is not installed")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def listening(port):
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
-    return False
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +51,7 @@ def https(server, tmp_path_factory):
     trust = ssl.create_default_context(cafile=folder / "fullchain.pem")
     with subprocess.Popen([NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]) as nginx:
         try:
-            until(lambda: listening(port))
+            until(lambda: is_listening(port))
             yield lambda: closing(HTTPSConnection("127.0.0.1", port, timeout=60, context=trust))
         finally:
             nginx.terminate()
