@@ -3,6 +3,7 @@
 import gc
 import os
 import resource
+import sqlite3
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -72,6 +73,9 @@ def post_worker_init(worker: Any) -> None:
     if watch := _extension(worker, "midcall.watch"):
         watch.start()
     if engine := _extension(worker, "midcall"):
+        # By the first caller's log row, the system may have no thread left for it.
+        with suppress(sqlite3.Error):  # Reads are answered without a database.
+            engine.deployment.store.database.writer()
         # Number rules and the date grammar are built on first use, which no caller should wait for.
         now, language = engine.deployment.now(), engine.deployment.wording.voice().language
         hear_when(language.say(now, now), now, language)

@@ -56,7 +56,7 @@ class Database:
         must be short and do nothing but SQL. A durable commit survives a power cut.
         """
         job = Job(work, durable)
-        self._writing().jobs.put(job)
+        self.writer().jobs.put(job)
         result: T = job.wait(wait_s)
         return result
 
@@ -66,7 +66,7 @@ class Database:
 
     def later(self, sql: str, parameters: Parameters) -> None:
         """Run a statement soon, in order, without waiting for it or ever failing."""
-        self._writing().deferred.append((sql, parameters))
+        self.writer().deferred.append((sql, parameters))
 
     def flush(self, wait_s: float = 10) -> None:
         """Wait until this process's deferred statements are readable."""
@@ -85,6 +85,14 @@ class Database:
         )
         connection.row_factory = sqlite3.Row
         return connection
+
+    def writer(self) -> Writer:
+        """The one thread that writes. The first use starts it."""
+        if self._writer:
+            return self._writer
+        with self._lock:
+            self._writer = self._writer or Writer(self.connect())
+            return self._writer
 
     def prepare(self) -> None:
         with self._lock:
@@ -110,10 +118,3 @@ class Database:
             # Any commit empties a reader's cache, so a large one would only take memory.
             connection.executescript("PRAGMA query_only = ON; PRAGMA cache_size = -256")
             return connection
-
-    def _writing(self) -> Writer:
-        if self._writer:
-            return self._writer
-        with self._lock:
-            self._writer = self._writer or Writer(self.connect())
-            return self._writer

@@ -33,7 +33,10 @@ class Watchdog:
         self.due[connection] = time.monotonic() + within_s
         # Started by the first request, since a thread does not survive gunicorn's fork.
         if self._unstarted.acquire(blocking=False):
-            threading.Thread(target=self._patrol, name="stalls", daemon=True).start()
+            try:
+                threading.Thread(target=self._patrol, name="stalls", daemon=True).start()
+            except RuntimeError:  # No more threads: the next request tries again.
+                self._unstarted.release()
 
     def _patrol(self) -> None:
         while True:

@@ -4,17 +4,20 @@ import socket
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import psutil
 import pytest
 
 from midcall.serving.supervisor import redis_server
+from midcall.serving.thread_worker import ACCEPTED_AT_ONCE
 from tests.operations.make_fixture import FORMATS, KEY
-from tests.running.processes import MIDCALL, TOOLS, alive, midcall, started, until
+from tests.running.processes import MIDCALL, TOOLS, alive, midcall, started
+from tests.waiting import until
 
 QUEUE = "SELECT value FROM facts WHERE name = 'worker.queue'"
 GUNICORN = [sys.executable, "-m", "gunicorn", "app:app"]
+BURST = ACCEPTED_AT_ONCE + 44
 MEETING = '''
 import threading
 
@@ -26,6 +29,28 @@ def meet() -> str:
     """Answer only once fifty callers ask at the same time."""
     everyone.wait(30)
     return "All here."
+'''
+THREAD_LIMIT = '''
+import threading
+
+start = threading.Thread.start
+
+
+def start_unless_limited(thread):
+    if Path("limited").exists():
+        Path("refused").touch()
+        raise RuntimeError("can't start new thread")
+    start(thread)
+
+
+threading.Thread.start = start_unless_limited
+
+
+@box.read()
+def slowly() -> str:
+    """Keep a thread for a while."""
+    time.sleep(0.1)
+    return "Done."
 '''
 
 
@@ -90,6 +115,38 @@ def test_callers_who_wait_for_each_other_all_get_a_thread(home):
     with started(home) as server, ThreadPoolExecutor(50) as callers:
         replies = [callers.submit(server.ask, "meet") for _ in range(50)]
         assert {reply.result()["say"] for reply in replies} == {"All here."}
+
+
+def test_without_more_threads_every_caller_is_answered_and_nothing_stays_broken(home):
+    (home / "tools/probes.py").write_text(TOOLS + THREAD_LIMIT)
+    with started(home) as server, ThreadPoolExecutor(50) as callers:
+        (home / "limited").touch()
+        replies = list(callers.map(server.ask, ["slowly"] * 50))
+        (home / "limited").unlink()
+
+        assert (home / "refused").exists()
+        assert {reply["status"] for reply in replies} <= {"ok", "busy"}
+        assert server.ask("slowly")["say"] == "Done."
+        assert until(lambda: server.value("SELECT count(*) FROM invocations") == 51)
+        with closing(server.connect()) as stalled:
+            path, headers, body = server.request("version")
+            stalled.request("POST", path, body[:1], headers | {"Content-Length": len(body)})
+            assert stalled.getresponse().status == 400
+
+
+def test_more_connections_than_are_accepted_at_once_are_all_answered(home):
+    with started(home) as server, ExitStack() as stack:
+        (web,) = server.child("gunicorn").children()
+        lines = [stack.enter_context(closing(server.connect())) for _ in range(BURST)]
+        web.suspend()
+        try:
+            for line in lines:
+                path, headers, body = server.request("version")
+                line.request("POST", path, body, headers)
+        finally:
+            web.resume()
+
+        assert {json.load(line.getresponse())["say"] for line in lines} == {"Version one."}
 
 
 @pytest.mark.parametrize("command", [[*MIDCALL, "serve"], GUNICORN], ids=["serve", "gunicorn"])
