@@ -69,7 +69,10 @@ class Budget:
                 self._returned.notify()
                 if not self._sweep:
                     self._sweep = threading.Timer(IDLE_S, self.release_idle)
-                    self._sweep.start()
+                    try:
+                        self._sweep.start()
+                    except RuntimeError:  # No more threads, so it cannot wait for a next request.
+                        self.release_idle()
 
     def release_idle(self) -> None:
         with self._returned:

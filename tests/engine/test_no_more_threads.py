@@ -5,6 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from midcall.engine.relay import Relay
+from tests.waiting import until
 
 
 def no_more_threads():
@@ -17,7 +18,9 @@ def done():
 
 
 @pytest.fixture
-def desk(box, open_desk, done):
+def desk(box, server, open_desk, done):
+    erp = box.system("erp", url=server.url, errors_per_hour=10)
+
     @box.read()
     def look() -> str:
         """Look."""
@@ -28,6 +31,12 @@ def desk(box, open_desk, done):
         """Book."""
         done.append("book")
         return "Booked."
+
+    @box.confirmed_write()
+    def order() -> str:
+        """Order."""
+        erp.post("/orders")
+        return "Ordered."
 
     @box.queued_write()
     def note() -> None:
@@ -52,6 +61,14 @@ def test_a_read_needs_only_the_thread_that_is_there(desk):
     assert desk.ask("book").status == "ok"
     with no_more_threads():
         assert desk.ask("look").say == "Found."
+
+
+def test_a_write_that_succeeded_is_confirmed_and_leaves_the_budget_whole(desk):
+    assert desk.ask("order", call="first").status == "ok"
+    until(lambda: desk.deployment.store.budgets.use("erp").total == 0)
+    with no_more_threads():
+        assert desk.ask("order").say == "Ordered."
+    assert until(lambda: desk.deployment.store.budgets.use("erp").total == 0)
 
 
 def test_a_queued_write_is_kept_until_there_is_one(desk, done):
