@@ -2,7 +2,6 @@
 
 import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -21,7 +20,7 @@ SCRIPT = Path(__file__).with_name("calls.toml")
 
 def show(language: str, *, once: bool) -> bool:
     """True if every reply was as scripted."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda got, _: sys.exit(128 + got if once else 0))
     script, timeline = load_script(SCRIPT, language), Timeline()
     platform = dialect(script.platform or "tools")
@@ -67,6 +66,5 @@ def _stay(demo: Demo) -> None:
         f"The deployment is in {demo.home}. Ctrl-C stops and removes it;\n"
         "`midcall init` makes one to keep."
     )
-    with suppress(KeyboardInterrupt):
-        demo.server.process.wait()
-        raise CannotRehearse(f"The server stopped:\n{(demo.home / 'serve.log').read_text()}")
+    demo.server.process.wait()
+    raise CannotRehearse(f"The server stopped:\n{(demo.home / 'serve.log').read_text()}")

@@ -26,7 +26,9 @@ MOMENTS = [
 
 def test_the_demo_plays_stays_up_and_cleans_up(tmp_path):
     real = tmp_path / "real.db"
-    with started(tmp_path, [*MIDCALL, "demo"], MIDCALL_DATABASE=str(real)) as demo:
+    # As a script's background job, which starts with SIGINT ignored.
+    command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *MIDCALL, "demo"]
+    with started(tmp_path, command, MIDCALL_DATABASE=str(real)) as demo:
         home = Path(demo.wait_for(r"The deployment is in (\S+)\.")[1])
         assert "9 steps played, all as scripted." in demo.log
         browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
