@@ -1,3 +1,4 @@
+import gc
 import threading
 from contextlib import ExitStack
 from datetime import datetime
@@ -13,6 +14,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 MONDAY = datetime(2027, 3, 1, 10, tzinfo=ZoneInfo("Europe/Amsterdam"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_heap():
+    """As in the server. With the vendors' SDKs loaded, a full collection outlasts a deadline."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

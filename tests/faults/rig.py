@@ -38,7 +38,7 @@ class Rig:
         self._log = (self.home / "log").open("a")
         for name in ("redis", "web", "worker"):
             self.start(name)
-        until(lambda: self.ask("look", "") == "ok")
+        self.wait_for_web()
         self.wait_for_rq()
         return self
 
@@ -94,6 +94,10 @@ class Rig:
                 counts = (self.redis.hget(worker, "successful_job_count") for worker in workers)
                 return sum(int(count or 0) for count in counts)
         return None
+
+    def wait_for_web(self):
+        """A request that waits for the server to start spends its deadline on that."""
+        until(lambda: self.ask("look", "") == "ok")
 
     def wait_for_rq(self):
         until(lambda: self.rq_jobs() is not None)

@@ -125,6 +125,7 @@ def test_with_the_database_locked_reads_answer_and_writes_decline(rig):
 def test_a_stop_lets_a_write_that_outlived_its_reply_finish(rig, server):
     rig.kill("web")
     rig.start(server)
+    rig.wait_for_web()
     rig.system.fail("hang", method="POST")
     assert rig.ask("book", "slow") == "unconfirmed"
     rig.processes[server].terminate()

@@ -117,6 +117,9 @@ def started(home, command=(*MIDCALL, "serve", "--port=0"), **env):
     server = Server(home, process)
     try:
         server.port = int(server.wait_for(r"http://127\.0\.0\.1:(\d+)")[1])
+        with closing(server.connect()) as connection:  # gunicorn listens before the app has loaded.
+            connection.request("GET", "/healthz")
+            connection.getresponse().read()
         yield server
     finally:
         (home / "gate").touch()
