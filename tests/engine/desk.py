@@ -32,6 +32,16 @@ def signed(body, now, invocation_id=None):
     return text, headers
 
 
+def lookup(box, system, name="look", deadline_s=0.2):
+    def look(number: str = "") -> str:
+        """Look."""
+        system.get("/record", params={"number": number}).json()
+        return "Found."
+
+    look.__name__ = name
+    box.read(deadline_s=deadline_s)(look)
+
+
 class Desk:
     def __init__(self, bench, app=None):
         self.bench = bench

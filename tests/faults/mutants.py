@@ -22,6 +22,11 @@ WRITES = [
 SIGNATURES = ["tests/platforms/test_every_dialect.py", "tests/platforms/test_envelopes.py"]
 VERIFICATION = ["tests/business/test_verification.py", "tests/business/test_orders_contract.py"]
 BUDGET = ["tests/engine/test_budget.py", "tests/engine/test_prefetch.py"]
+ANSWERS = [
+    "tests/engine/test_prefetch.py",
+    "tests/engine/test_shared_reads.py",
+    "tests/engine/test_clock.py",
+]
 GUARDS = {
     "midcall/store/claim.py": WRITES,
     "midcall/store/ledger.py": WRITES,
@@ -33,6 +38,8 @@ GUARDS = {
     "tools/verification.py": VERIFICATION,
     "midcall/systems/budget.py": BUDGET,
     "midcall/store/budgets.py": BUDGET,
+    "midcall/store/answers.py": ANSWERS,
+    "midcall/engine/reads.py": ANSWERS,
 }
 SQL_CLAUSE = re.compile(r" AND \w+ (?:=|<>|>|<|<=|IS|IN) (?::\w+|'\w+'|\([^()]*\)|\?)")
 # These change only how much work is done, which no test of behaviour can see.
@@ -42,6 +49,8 @@ HARMLESS = {
     "((not isinstance(verdict, float)) and False)",
     "((not self._sweep) or True)",
     "((given) or True)",
+    "((not ready) or True)",
+    "((reply is None) or True)",  # A read that has ended is not interrupted.
     "without AND tool = ?",  # A read-back's digest covers its tool too.
 }
 
