@@ -1,4 +1,4 @@
-"""Memory over a million invocations of reads and writes, with the worker running."""
+"""Memory over a million invocations of reads and writes, with the worker running, over TLS."""
 
 from bench import load
 from bench.stage import resident_mb, stage
@@ -7,7 +7,7 @@ TOTAL = 1_000_000
 
 
 def measure():
-    with stage() as on:
+    with stage(tls=True) as on:
         worker, done, reported = on.python("bench.apps.ours"), 0, 0
         while done < TOTAL:
             jobs = (load.crowd(on.port, job, 8, 10, warm_s=0) for job in (load.READ, load.WRITE))

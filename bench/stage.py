@@ -26,16 +26,17 @@ OURS = f"{GUNICORN} --config=python:midcall.serving.gunicorn_settings bench.apps
 
 
 class Stage:
-    def __init__(self, home, stack, env):
+    def __init__(self, home, stack, env, tls):
         self.home, self._stack = home, stack
         self.port, erp_port, tls_port = free_port(), free_port(), free_port()
         pem = home / "erp.pem"
         self_signed(pem)
+        tls_url = f"https://127.0.0.1:{tls_port}"
         self.env = {**env, **as_system_authorities(home / "authorities", pem)} | {
             "PATH": os.environ["PATH"],
             "PYTHONPATH": str(ROOT),
-            "ERP_URL": f"http://127.0.0.1:{erp_port}",
-            "ERP_TLS_URL": f"https://127.0.0.1:{tls_port}",
+            "ERP_URL": tls_url if tls else f"http://127.0.0.1:{erp_port}",
+            "ERP_TLS_URL": tls_url,
             "MIDCALL_VAPI_SECRET": SECRET,
             "MIDCALL_REDIS_URL": f"unix://{home}/redis.sock",
         }
@@ -68,13 +69,13 @@ class Stage:
 
 
 @contextmanager
-def stage(server=OURS, **env):
+def stage(server=OURS, tls=False, **env):
     os.sched_setaffinity(0, OTHER_CORES)
     resource.setrlimit(
         resource.RLIMIT_NOFILE, (8192, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
     )
     with TemporaryDirectory() as home, ExitStack() as stack:
-        stage = Stage(Path(home), stack, env)
+        stage = Stage(Path(home), stack, env, tls)
         stage.server = stage.python(server)
         until(lambda: is_listening(stage.port))
         time.sleep(2)  # gunicorn listens before its worker has loaded the app.

@@ -29,7 +29,7 @@ read("slow_status", calendar, "/wait/300")
 read("secure_status", secure, "/wait/300")
 read("hung_status", erp, "/wait/60000")
 read("last_invoice", erp, "/wait/2300", prefetch=True)
-for fault, url in (("hang", URL), ("drip", URL), ("tls_stall", URL.replace("http", "https"))):
+for fault, url in (("hang", URL), ("drip", URL), ("tls_stall", URL.replace("http:", "https:"))):
     path = "/drip" if fault == "drip" else "/wait/60000"
     read(fault, box.system(fault, url=url), path, deadline_s=0.5)
 
