@@ -19,7 +19,7 @@ def radicale_port(tmp_path_factory):
     command = [sys.executable, "-m", "radicale", "--config", "", *options.split()]
     with subprocess.Popen(command) as process:
         try:
-            until(lambda: is_listening(port) or process.poll() is not None)
+            until(lambda: is_listening(port) or process.poll() is not None, timeout_s=30)
             assert process.poll() is None, "Radicale stopped"
             yield port
         finally:

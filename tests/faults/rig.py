@@ -10,6 +10,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from functools import partial
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
@@ -21,6 +22,9 @@ from tests.waiting import until
 
 ROOT = Path(__file__).parents[2]
 APP = "tests.faults.deployment"
+
+# Less than a write's lease, so that its expiry cannot pass for the step that a test waits for.
+eventually = partial(until, timeout_s=30)
 
 
 class Rig:
@@ -97,10 +101,10 @@ class Rig:
 
     def wait_for_web(self):
         """A request that waits for the server to start spends its deadline on that."""
-        until(lambda: self.ask("look", "") == "ok")
+        eventually(lambda: self.ask("look", "") == "ok")
 
     def wait_for_rq(self):
-        until(lambda: self.rq_jobs() is not None)
+        eventually(lambda: self.rq_jobs() is not None)
 
     def connect(self):
         return HTTPConnection(*self._listener.getsockname(), timeout=20)
@@ -130,7 +134,7 @@ class Rig:
         """Let time pass until every write has gone as far as it can without a person."""
         self.restart("worker", HURRY="1")
         moving = "SELECT 1 FROM writes WHERE due_at IS NOT NULL LIMIT 1"
-        until(lambda: not self.rows(moving), timeout_s)
+        eventually(lambda: not self.rows(moving), timeout_s=timeout_s)
 
     def broken_promises(self, heard):
         """`heard` has, for each ref, every status that the agent was given."""

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
 
-from tests.waiting import until
+from tests.faults.rig import eventually
 
 TOOLS = ("book", "book_blind", "note", "note_blind")
 CALLERS = 24
@@ -41,13 +41,13 @@ class Storm:
         random, share = Random(self.seed), self.writes // self.kills
         for number in range(self.kills):
             victim = random.choices(["web", "worker", "redis"], [5, 4, 1])[0]
-            until(lambda: self._is_up(victim))
+            eventually(lambda: self._is_up(victim))
             at = number * share + random.randrange(share // 4, share)
             self._allowed.release(share)
-            until(lambda: self._begun >= at, 120)
+            eventually(lambda: self._begun >= at, timeout_s=120)
             if victim == "web":
                 with suppress(ProcessLookupError):
-                    os.kill(random.choice(until(self.rig.web_pids)), signal.SIGKILL)
+                    os.kill(random.choice(eventually(self.rig.web_pids)), signal.SIGKILL)
             else:
                 self.rig.restart(victim)
             self.killed[victim] += 1

@@ -12,9 +12,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from tests.faults.rig import Rig
+from tests.faults.rig import Rig, eventually
 from tests.faults.storm import Storm
-from tests.waiting import until
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or not shutil.which("redis-server"),
@@ -41,14 +40,14 @@ def test_a_kill_at_every_step_breaks_no_promise(rig):
         ref, order = f"{tool}-{step}", rig.home / f"die-{step}"
         order.touch()
         heard[ref].append(rig.ask(tool, ref, ref))
-        until(lambda: not order.exists())
+        eventually(lambda: not order.exists())
         if tool.startswith("note") and step not in WEB_STEPS:
             rig.processes["worker"].wait()
             rig.restart("worker")
         heard[ref].append(rig.ask(tool, ref, ref if len(heard) % 2 else None))
-        until(lambda: not rig.rows("SELECT 1 FROM writes WHERE state = 'queued'"))
+        eventually(lambda: not rig.rows("SELECT 1 FROM writes WHERE state = 'queued'"))
         if heard[ref][-1] == "queued" and step not in ("after-start", *RUN_STEPS):
-            until(
+            eventually(
                 lambda: rig.rows(
                     f"SELECT 1 FROM writes WHERE call_id = 'call-{ref}' AND state = 'done'"
                 )
@@ -72,10 +71,10 @@ def test_random_kills_under_load_break_no_promise(rig):
 def test_writes_run_on_rq_and_go_on_whatever_happens_to_redis(rig):
     def write_is_done(ref):
         assert rig.ask("note", ref) == "queued"
-        return until(lambda: rig.done[ref])
+        return eventually(lambda: rig.done[ref])
 
     numbers = iter(range(10_000))
-    until(lambda: write_is_done(f"on-rq-{next(numbers)}") and rig.rq_jobs())
+    eventually(lambda: write_is_done(f"on-rq-{next(numbers)}") and rig.rq_jobs())
     rig.redis.flushall()
     write_is_done("flushed")
     rig.processes["redis"].send_signal(signal.SIGSTOP)
@@ -84,7 +83,7 @@ def test_writes_run_on_rq_and_go_on_whatever_happens_to_redis(rig):
     rig.kill("redis")
     write_is_done("gone")
     rig.start("redis")
-    until(lambda: write_is_done(f"back-{next(numbers)}") and rig.rq_jobs())
+    eventually(lambda: write_is_done(f"back-{next(numbers)}") and rig.rq_jobs())
     assert set(rig.done.values()) == {1}
 
 
@@ -107,8 +106,8 @@ def test_with_a_full_disk_reads_answer_and_writes_decline(rig):
     allow_files_of(resource.RLIM_INFINITY)
     assert rig.ask("book", "full") == "ok"
     sql = "SELECT count(*) FROM invocations WHERE call_id = 'call-full'"
-    until(lambda: rig.rows(sql) == [(5,)])
-    until(lambda: rig.rows("SELECT state FROM writes") == [("done",), ("done",)])
+    eventually(lambda: rig.rows(sql) == [(5,)])
+    eventually(lambda: rig.rows("SELECT state FROM writes") == [("done",), ("done",)])
 
 
 def test_with_the_database_locked_reads_answer_and_writes_decline(rig):
