@@ -17,6 +17,13 @@ from tests.waiting import until
 LINE = Line("tools", "c1", CALLER)
 
 
+@pytest.fixture(autouse=True)
+def a_write(box):
+    @box.queued_write()
+    def note() -> None:
+        """Note."""
+
+
 def ask_briefly(desk):
     (reply,) = desk.engine.answer([Invocation(LINE, "look", {})], ceiling_s=0.5)
     return reply
@@ -71,10 +78,6 @@ class TestReadInThisProcess:
             runs.append(len(runs) + 1)
             return f"Reading {runs[-1]}: {erp.get('/record').status_code}."
 
-        @box.queued_write()
-        def note() -> None:
-            """Note."""
-
         desk = open_desk()
         server.fail("hang")
         assert ask_briefly(desk).status == "timeout"
@@ -124,10 +127,6 @@ class TestReadInAnotherProcess:
         def blocked() -> str:
             """Wait."""
             return str(unblocked.wait(30))
-
-        @box.queued_write()
-        def note() -> None:
-            """Note."""
 
         desk = open_desk()
         desk.unblock = unblocked.set
@@ -225,10 +224,6 @@ class TestLateAnswer:
     @pytest.fixture
     def desk(self, box, erp, server, open_desk):
         lookup(box, erp, deadline_s=0.3)
-
-        @box.queued_write()
-        def note() -> None:
-            """Note."""
 
         @box.event("call.started")
         def welcome() -> None:
