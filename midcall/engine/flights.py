@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from midcall.engine.reading import Reading
 from midcall.store.answers import Answers, Question
+from midcall.threads import try_to_start
 from midcall.toolbox.reply import Reply, Source
 
 # A read that ends sooner than this is not announced.
@@ -41,9 +42,8 @@ class Flights:
     def add(self, flight: Flight) -> Flight:
         with self._lock:
             if not self._watching:
-                with suppress(RuntimeError):  # No more threads: the next read tries again.
-                    threading.Thread(target=self._watch, name="flights", daemon=True).start()
-                    self._watching = True
+                watch = threading.Thread(target=self._watch, name="flights", daemon=True)
+                self._watching = try_to_start(watch)
             self._flights[flight.question] = flight
         return flight
 

@@ -12,6 +12,7 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from midcall.engine.faults import report
+from midcall.threads import try_to_start
 from midcall.toolbox.errors import Busy
 
 T = TypeVar("T")
@@ -65,10 +66,9 @@ class Pool:
 
     def _hire(self) -> SimpleQueue[Task[Any] | None]:
         inbox: SimpleQueue[Task[Any] | None] = SimpleQueue()
-        try:
-            threading.Thread(target=self._serve, args=[inbox], name="tool", daemon=True).start()
-        except RuntimeError as error:
-            raise Busy("the system allows no more threads") from error
+        thread = threading.Thread(target=self._serve, args=[inbox], name="tool", daemon=True)
+        if not try_to_start(thread):
+            raise Busy("the system allows no more threads")
         return inbox
 
     def _serve(self, inbox: SimpleQueue[Task[Any] | None]) -> None:

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
+
+from midcall.threads import try_to_start
 
 # If no thread comes free within this, they are all waiting for something, and more will help.
 PATIENCE_S = 0.005
@@ -42,11 +43,11 @@ class Crew:
         """The threads end with the process. On SIGTERM, gunicorn itself waits for the requests."""
 
     def _hire(self) -> None:
-        with suppress(RuntimeError):  # The system allows no more, so the job waits for its turn.
-            for _ in range(min(HIRED_AT_ONCE, self._vacancies)):
-                threading.Thread(target=self._serve, name="request", daemon=True).start()
-                self._vacancies -= 1
-                self._spare += 1
+        for _ in range(min(HIRED_AT_ONCE, self._vacancies)):
+            if not try_to_start(threading.Thread(target=self._serve, name="request", daemon=True)):
+                return  # The job waits for its turn.
+            self._vacancies -= 1
+            self._spare += 1
 
     def _serve(self) -> None:
         while True:

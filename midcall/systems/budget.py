@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from midcall.store.budgets import Budgets
 from midcall.store.writer import MaybeStored, NotStored
+from midcall.threads import try_to_start
 from midcall.toolbox.errors import Busy, Unavailable
 
 # How long one process's callers may pass a permit on before the others get a chance at it.
@@ -69,9 +70,7 @@ class Budget:
                 self._returned.notify()
                 if not self._sweep:
                     self._sweep = threading.Timer(IDLE_S, self.release_idle)
-                    try:
-                        self._sweep.start()
-                    except RuntimeError:  # No more threads, so it cannot wait for a next request.
+                    if not try_to_start(self._sweep):
                         self.release_idle()
 
     def release_idle(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from midcall import limits
 from midcall.platforms.common.wire import Rejected
+from midcall.threads import try_to_start
 
 # A platform sends a body in one go. These allow for a bad network, and for an hour of audio.
 STALL_S = 5.0
@@ -33,10 +34,9 @@ class Watchdog:
         self.due[connection] = time.monotonic() + within_s
         # Started by the first request, since a thread does not survive gunicorn's fork.
         if self._unstarted.acquire(blocking=False):
-            try:
-                threading.Thread(target=self._patrol, name="stalls", daemon=True).start()
-            except RuntimeError:  # No more threads: the next request tries again.
-                self._unstarted.release()
+            patrol = threading.Thread(target=self._patrol, name="stalls", daemon=True)
+            if not try_to_start(patrol):
+                self._unstarted.release()  # The next request tries again.
 
     def _patrol(self) -> None:
         while True:

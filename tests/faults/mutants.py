@@ -21,7 +21,11 @@ WRITES = [
 ]
 SIGNATURES = ["tests/platforms/test_every_dialect.py", "tests/platforms/test_envelopes.py"]
 VERIFICATION = ["tests/business/test_verification.py", "tests/business/test_orders_contract.py"]
-BUDGET = ["tests/engine/test_budget.py", "tests/engine/test_prefetch.py"]
+BUDGET = [
+    "tests/engine/test_budget.py",
+    "tests/engine/test_prefetch.py",
+    "tests/engine/test_no_more_threads.py",
+]
 ANSWERS = [
     "tests/engine/test_prefetch.py",
     "tests/engine/test_shared_reads.py",
