@@ -14,19 +14,23 @@ from midcall.cli.init import require
 from midcall.operations.backup import back_up
 from midcall.operations.upgrade import Plan, plan_for
 from midcall.settings import Settings
+from midcall.store.migrate import is_outdated
 
 
 @click.command()
 @click.option("--yes", is_flag=True, help="Go ahead without asking.")
 def upgrade(yes: bool) -> None:
-    """Replace old copies in tools/ by the shipped tools, which get every fix.
+    """Get a deployment ready for this release: back it up, and replace old copies in tools/.
 
-    It shows what it will do, and backs up first. Your own and edited files keep running.
+    It first shows what it will do. Your own and edited files keep running.
     """
     require("tools")
     settings = folder_settings()
     tools = settings.path(Path("tools"))
     plan = plan_for(tools)
+    with failing_as("The database cannot be read"):
+        if is_outdated(settings.path(settings.database)):
+            plan.steps.append("The next start brings the database to this release's format.")
     _show(plan)
     if not plan.steps:
         click.echo("There is nothing to do.")
@@ -39,7 +43,7 @@ def upgrade(yes: bool) -> None:
         shutil.copytree(saved / "tools", tools, dirs_exist_ok=True)
         raise click.ClickException(f"tools/ was put back as it was. {cause}")
     click.echo(f"Done. The backup is in {saved}.")
-    click.echo("Restart midcall, then update your platform with `midcall push` or `export`.")
+    click.echo("Restart midcall, then update the agent with `midcall launch`, `push` or `export`.")
 
 
 def _show(plan: Plan) -> None:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from midcall.store.file_owner import give_to_owner
-from midcall.store.migrate import opening_lock
+from midcall.store.migrate import opening_lock, take_alone
 from midcall.store.privacy import Personal
 
 # Longer than any request of the replaced server can still be in flight.
@@ -144,14 +144,9 @@ def damage(path: Path) -> str | None:
 
 def require_unused(database: Path) -> None:
     """Raise `BadCopy` if any process has the database open."""
-    try:
-        with closing(_open(database, busy_s=0.5)) as db:
-            # Any open connection to a WAL database stands in the way of this.
-            db.execute("PRAGMA locking_mode = EXCLUSIVE")
-            db.execute("BEGIN EXCLUSIVE")
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
-            raise BadCopy(f"{database} is in use. Stop the server and the worker first") from None
+    with suppress(sqlite3.DatabaseError), closing(_open(database, busy_s=0.5)) as db:
+        if not take_alone(db):
+            raise BadCopy(f"{database} is in use. Stop the server and the worker first")
 
 
 def _open(path: Path, busy_s: float = 10) -> sqlite3.Connection:

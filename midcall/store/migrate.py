@@ -21,7 +21,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 def prepare(path: Path) -> None:
     """Make `path` a current database. Safe when many processes start together."""
-    steps = {int(step.name[:4]): step for step in MIGRATIONS.glob("*.sql")}
+    steps = _steps()
     current = max(steps, default=1)
     try:
         make_folder(path.parent)
@@ -45,6 +45,25 @@ def upgrade(path: Path) -> None:
     """For a parent, before it starts children: a migration may outlast its patience with them."""
     if path.exists() and path.stat().st_size:  # An emptied one is for the children to refuse.
         prepare(path)
+
+
+def is_outdated(path: Path) -> bool:
+    """Whether there is a database of an older format, which the next start will migrate."""
+    if not path.exists():
+        return False
+    with closing(sqlite3.connect(path)) as connection:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+    return bool(0 < version < max(_steps()))
+
+
+def take_alone(connection: sqlite3.Connection) -> bool:
+    """Lock others out until the connection closes. False if another has the database open."""
+    try:
+        # Any open connection to a WAL database stands in the way of this.
+        connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+    except sqlite3.DatabaseError as error:
+        return error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY
+    return True
 
 
 def add_tables(path: Path, extension: Extension) -> None:
@@ -77,6 +96,10 @@ def private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def _steps() -> dict[int, Path]:
+    return {int(step.name[:4]): step for step in MIGRATIONS.glob("*.sql")}
+
+
 def _upgrade(
     connection: sqlite3.Connection, path: Path, steps: dict[int, Path], current: int
 ) -> None:
@@ -89,6 +112,12 @@ def _upgrade(
     if version == 0 and connection.execute("SELECT 1 FROM sqlite_schema").fetchone():
         raise SettingsError(f"{path} belongs to another program. Set MIDCALL_DATABASE.")
     connection.execute("PRAGMA journal_mode = WAL")
+    # An older server could neither write during the migration nor use the tables after it.
+    if 0 < version < current and not take_alone(connection):
+        raise SettingsError(
+            f"{path} needs a new format, but an older midcall is using it. "
+            "Stop that server and its worker first. The file was not changed."
+        )
     pending = (
         {n: steps[n] for n in range(version + 1, current + 1)} if version else {current: SCHEMA}
     )

@@ -1,6 +1,7 @@
 import multiprocessing
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -67,3 +68,15 @@ def test_a_newer_or_foreign_database_is_refused_untouched(database, version, cau
     with pytest.raises(SettingsError, match=cause):
         migrate.prepare(database)
     assert database.read_bytes() == before
+
+
+def test_nothing_is_migrated_under_a_server_that_still_runs(database, add_migration, monkeypatch):
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, timeout=0))
+    number = add_migration("DROP TABLE writes;")
+    with closing(sqlite3.connect(database)) as server:
+        server.execute("SELECT * FROM writes").fetchall()
+        with pytest.raises(SettingsError, match="an older midcall is using it"):
+            migrate.prepare(database)
+        assert server.execute("SELECT * FROM writes").fetchall() == []
+    migrate.prepare(database)
+    assert query(database, "PRAGMA user_version") == [(number,)]

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 import tarfile
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pytest
 
 from midcall.operations.upgrade import plan_for
 from midcall.serving.scaffold import scaffold
+from tests.operations.test_formats import FORMATS
 from tests.running.processes import midcall
 
 OWN = """
@@ -118,3 +121,11 @@ def test_tools_that_do_not_load_afterwards_are_put_back(home):
     refused = midcall(home, "upgrade", "--yes")
     assert refused.returncode == 1 and "put back" in refused.stderr and "motto.py" in refused.stderr
     assert files(home / "tools") == before
+
+
+def test_a_database_is_backed_up_before_it_gets_a_new_format(tmp_path):
+    scaffold(tmp_path, {"timezone": "Europe/Amsterdam"})
+    with closing(sqlite3.connect(tmp_path / "midcall.db")) as old:
+        old.executescript(f"BEGIN;\n{(FORMATS / '2.sql').read_text(encoding='utf-8')}; COMMIT")
+    assert "brings the database to" in midcall(tmp_path, "upgrade", "--yes").stdout
+    assert len(list(tmp_path.glob("backups/*/*.db"))) == 1
