@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 import tzlocal
+from click.core import ParameterSource
 from pydantic import ValidationError
 
-from midcall.serving.scaffold import scaffold
+from midcall.serving.scaffold import examples, scaffold
 from midcall.settings import Settings
 from midcall.settings.model import language_code
 from midcall.speech import LANGUAGES
@@ -20,6 +21,14 @@ It is a receptionist already: it books appointments, and takes callbacks and tic
   midcall serve             take requests, with the console at /console
 
 Set your opening hours and systems in midcall.toml. The console's password is in .env."""
+_NEXT_FOR_EXAMPLE = """
+Next:
+
+{cd}  midcall rehearse rehearsal.toml    play its sample calls; this needs no account
+  midcall doctor                     list any keys that its systems still need
+  midcall launch vapi                make an agent to talk to
+
+Make midcall.toml your own. The console's password is in .env."""
 
 
 def _language(_: click.Context, __: click.Parameter, tag: str) -> str:
@@ -38,22 +47,28 @@ language_option = click.option(
 @click.option("--name", default="", help="The business's name, as the agent says it.")
 @language_option
 @click.option("--timezone", help="Such as Europe/Amsterdam.  [default: this machine's]")
-def init(folder: Path, name: str, language: str, timezone: str | None) -> None:
+@click.option("--example", type=click.Choice(examples()), help="Start from this business.")
+def init(folder: Path, name: str, language: str, timezone: str | None, example: str | None) -> None:
     """Make a deployment in FOLDER, with secrets of its own. Nothing is overwritten."""
-    zone = _zone(timezone)
+    settings = {"name": name, "language": language}
+    if example:  # It has settings of its own, which give way only to what was typed.
+        source = click.get_current_context().get_parameter_source
+        settings = {k: v for k, v in settings.items() if source(k) is not ParameterSource.DEFAULT}
+    if timezone or not example:
+        settings["timezone"] = _zone(timezone)
     try:
-        new = scaffold(folder, {"name": name, "language": language, "timezone": zone})
+        new = scaffold(folder, settings, example)
     except OSError as error:
         raise click.ClickException(f"Cannot write {error.filename}: {error.strerror}.") from None
     for verb, wanted in (("Wrote", True), ("Kept the existing", False)):
         if names := sorted(name for name, is_new in new.items() if is_new is wanted):
             click.echo(f"{verb} {', '.join(names)}.")
-    if new["midcall.toml"]:
+    if new["midcall.toml"] and (zone := settings.get("timezone")):
         whose = "" if timezone else ", this machine's. If the business is elsewhere, change it"
         click.echo(f"The time zone is {zone}{whose}.")
     if any(new.values()):
         cd = "" if folder.resolve() == Path.cwd() else f"  cd {shlex.quote(str(folder))}\n"
-        click.echo(_NEXT.format(cd=cd))
+        click.echo((_NEXT_FOR_EXAMPLE if example else _NEXT).format(cd=cd))
 
 
 def require(*names: str) -> None:

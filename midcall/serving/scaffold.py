@@ -12,6 +12,7 @@ from midcall import platforms
 from midcall.store import known_databases
 
 TEMPLATE = Path(__file__).parents[1] / "template"
+EXAMPLES = TEMPLATE / "examples"
 _IGNORED = ".env\n.venv/\n__pycache__/\nmidcall.db*\n.midcall-*\nbackups/\n*-key.json\n"
 _CONFTEST = '"""With this file here, pytest can import `tools`. Start stand-ins here."""\n'
 _SECRETS = """\
@@ -29,10 +30,12 @@ MIDCALL_METRICS_TOKEN={token}
 """
 
 
-def scaffold(home: Path, settings: Mapping[str, str]) -> dict[str, bool]:
+def scaffold(
+    home: Path, settings: Mapping[str, str], example: str | None = None
+) -> dict[str, bool]:
     """Write what `home` does not have yet. Returns each file or folder, and whether it is new."""
     home.mkdir(parents=True, exist_ok=True)
-    files = dict(_template())
+    files = dict(_files_in(TEMPLATE)) | dict(_files_in(EXAMPLES / example) if example else ())
     files[Path("midcall.toml")] = _fill(files[Path("midcall.toml")].decode(), settings).encode()
     files[Path(".gitignore")] = _IGNORED.encode()
     files[Path("conftest.py")] = _CONFTEST.encode()
@@ -47,11 +50,16 @@ def scaffold(home: Path, settings: Mapping[str, str]) -> dict[str, bool]:
     return new
 
 
-def _template() -> Iterator[tuple[Path, bytes]]:
-    for folder, folders, names in os.walk(TEMPLATE, followlinks=True):
-        folders[:] = set(folders) - {"__pycache__"}
+def examples() -> list[str]:
+    """The names of the example businesses."""
+    return sorted(each.parent.name for each in EXAMPLES.glob("*/midcall.toml"))
+
+
+def _files_in(top: Path) -> Iterator[tuple[Path, bytes]]:
+    for folder, folders, names in os.walk(top, followlinks=True):
+        folders[:] = set(folders) - {"__pycache__", EXAMPLES.name}
         for path in (Path(folder, name) for name in sorted(names)):
-            yield path.relative_to(TEMPLATE), path.read_bytes()
+            yield path.relative_to(top), path.read_bytes()
 
 
 def _fill(toml: str, settings: Mapping[str, str]) -> str:

@@ -52,6 +52,15 @@ def test_the_commented_settings_work_once_uncommented(tmp_path):
     assert {"service_price", "text_business_info", "find_colleague"} <= {*deployment.tools}
 
 
+def test_an_example_keeps_its_settings_except_those_that_are_typed(tmp_path):
+    run(tmp_path, "--example", "wholesaler", "--name", "Zout")
+
+    settings = load_settings(tmp_path, {"MIDCALL_EXACT_CLIENT_SECRET": "secret"})
+    assert (settings.name, settings.language, settings.country) == ("Zout", "nl", "NL")
+    assert {"__init__.py", "without_appointments.py"} <= {f.name for f in tmp_path.glob("tools/*")}
+    assert not (tmp_path / "examples").exists()
+
+
 def test_a_second_run_changes_nothing(tmp_path):
     run(tmp_path)
     (tmp_path / "app.py").write_text("# mine")
@@ -104,7 +113,7 @@ def test_the_wheel_carries_all_that_a_deployment_needs(tmp_path):
         wheel.extractall(tmp_path / "site")
     installed = {"PYTHONPATH": str(tmp_path / "site")}
 
-    assert midcall(tmp_path, "init", "new", "--timezone=UTC", **installed).returncode == 0
+    assert midcall(tmp_path, "init", "new", "--example=plumber", **installed).returncode == 0
     script = tmp_path / "site/midcall/demo/calls.toml"
     assert tomllib.loads(script.read_text(encoding="utf-8"))["call"]
     tried = midcall(tmp_path / "new", "try", "opening_hours", **installed)
