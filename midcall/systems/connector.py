@@ -54,6 +54,10 @@ class Connector:
         """Check the connection, and say what was found. A failure's message says how to fix it."""
         return None
 
+    def declines(self, wanted: type[Provided]) -> bool:
+        """Whether it cannot serve one of its protocols in this deployment."""
+        return False
+
     def findings(self) -> Iterable[Finding]:
         """Whatever else `midcall doctor` should say, without asking the outside."""
         return ()
@@ -90,7 +94,8 @@ class Wiring:
     def find_all(self, wanted: type[P]) -> list[P]:
         """Every such connector, the preferred one first."""
         connectors = sorted(
-            self.connectors.values(), key=lambda each: wanted in each.second_choice_for
+            (each for each in self.connectors.values() if not each.declines(wanted)),
+            key=lambda each: wanted in each.second_choice_for,
         )
         offered: Iterable[object] = (it for each in connectors for it in (each, *each.provides))
         return [each for each in offered if isinstance(each, wanted)]

@@ -8,7 +8,8 @@ import pytest
 from midcall import Customer
 from midcall.sandbox import Response
 from midcall.speech import LANGUAGES
-from tests.exact.helpers import authorise, live, sent
+from tests.exact.helpers import authorise, environment, live, sent
+from tools import box
 
 JANUARY, FEBRUARY, PAYDAY = date(2027, 1, 5), date(2027, 2, 10), date(2027, 2, 15)
 SEVEN = "Invoice seven, of the tenth of February, is for one hundred euros."
@@ -212,3 +213,8 @@ def test_every_language_has_its_own_words_for_all_of_it(bench):
     assert names
     for name in names:
         assert len({voice.phrases[name] for voice in voices}) == len(voices), name
+
+
+def test_invoices_are_not_offered_to_the_customers_of_another_list(deploy, exact):
+    offered = deploy(box, 'customers.file = "list.csv"', **environment(exact)).deployment.tools
+    assert "order_status" in offered and "balance" not in offered

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from midcall.business.articles import Articles
+from midcall.business.customers import Customers
 from midcall.business.desk import Desk
+from midcall.business.invoices import Invoices
 from midcall.business.orders import Orders
 from midcall.connectors.exact import doctor, sync
 from midcall.connectors.exact.api import NAME, Api
@@ -17,6 +19,7 @@ from midcall.connectors.exact.orders import ExactOrders
 from midcall.connectors.exact.sales_orders import ExactSalesOrders
 from midcall.connectors.exact.settings import EXACT, ExactSettings
 from midcall.systems.connector import Chore, Connector, Finding, Wiring
+from midcall.toolbox.call import Provided
 from midcall.toolbox.errors import Unavailable
 
 # A token can be replaced only in its last half minute, so the worker has to look often.
@@ -48,6 +51,10 @@ class Exact(Connector, ExactCustomers, ExactInvoices, ExactDesk):
         """Take over a pair that was issued `age_s` ago. Nothing else may go on using it."""
         self.api.tokens.adopt((access_token, refresh_token), age_s)
         self.api.tokens.grants.choose(division)
+
+    def declines(self, wanted: type[Provided]) -> bool:
+        # A caller who is verified against another list has no account to find invoices by.
+        return wanted is Invoices and self.wiring.find(Customers) is not self
 
     def warm(self) -> None:
         self.api.tokens.keep_fresh()
