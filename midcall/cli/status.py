@@ -42,11 +42,10 @@ def status(engine: Engine, check: bool, as_json: bool) -> None:
 
 def _print(now: Snapshot, hours: Summary, problems: list[str]) -> None:
     waiting = f", the oldest due for {duration(now.queue_age_s)}" if now.queue_age_s else ""
-    people = ", ".join(f"{number} {kind}" for kind, number in now.attention.items())
     lines = [
         ("Worker", _worker(now)),
         ("Queue", f"{counted(now.queued, 'write')}{waiting}"),
-        ("Needs a person", people or "nothing"),
+        ("Needs a person", now.waiting or "nothing"),
         ("Last 24 hours", f"{headline(hours.everything.whole)} (from {hours.starts[0]:%H:%M})"),
         *(("Rejected", f"{r.requests} from {r.platform}: {r.reason}") for r in now.rejections),
         *(("Problem", problem) for problem in problems),

@@ -27,9 +27,11 @@ LINGER_S = 40
 PROVIDERS = {
     "Customers": "[customers], [exact] or [hubspot]",
     "Desk": "[exact] or [hubspot]",
-    "Invoices": "[exact]",
+    "Invoices": "[exact], without [customers]",
+    "OrderDesk": "[exact], and take_orders under [sales]",
     "Orders": "[exact], [shopify] or [woocommerce]",
     "Prices": "a price in [calendar.services]",
+    "Texts": "[sms]",
 }
 
 
@@ -56,6 +58,7 @@ def tools(engine: Engine, as_json: bool) -> None:
             "arguments": " ".join(
                 name if each.required else f"[{name}]"
                 for name, each in tool.arguments.by_name.items()
+                if name in deployment.schema(tool)["properties"]
             ),
         }
         for tool in deployment.tools.values()

@@ -195,7 +195,9 @@ class Deployment:
     def _provide(self, tool: Tool) -> str | None:
         """Find what the tool asks for. Returns the name of what the settings do not provide."""
         parts = filter(None, (tool, tool.checker, tool.rechecker, tool.preparer))
-        for need in (need for part in parts for need in part.needs.values()):
+        needs = [need for part in parts for need in part.needs.values()]
+        # A system comes first, since it often brings its customers.
+        for need in sorted(needs, key=lambda each: each.type is Customer):
             if need.type is Customer and not (need.optional or self._can_verify):
                 return Customers.__name__
             if issubclass(need.type, Provided):

@@ -28,7 +28,7 @@ def examine_deployment(deployment: Deployment) -> Iterator[Finding]:
     """Findings on the tools, the database, the worker, Redis and each system."""
     yield Finding("ok", "tools", ", ".join(deployment.tools) or "none")
     if deployment.unserved:
-        lacking = ", ".join(f"{name} ({need})" for name, need in deployment.unserved.items())
+        lacking = ", ".join(deployment.unserved)
         yield Finding("ok", "tools", f"Not offered until set up; see `midcall tools`: {lacking}")
     try:
         yield from _database(deployment)
@@ -78,8 +78,8 @@ def _status(status: Snapshot) -> Iterator[Finding]:
     else:
         yield Finding("ok", "worker", f"running ({status.queue})")
     if status.needs_a_person:
-        what = ", ".join(f"{count} {kind}" for kind, count in status.attention.items())
-        yield Finding("warning", "record", f"Waiting for a person: {what}. See `midcall status`.")
+        text = f"Waiting for a person: {status.waiting}. See `midcall status`."
+        yield Finding("warning", "record", text)
     for platform, reason, requests, _ in status.rejections:
         text = f"{counted(requests, 'request')} refused within a day: {reason}."
         yield Finding("warning", platform, f"{text} Compare its secret on both sides.")

@@ -75,6 +75,11 @@ class Snapshot:
     def needs_a_person(self) -> int:
         return sum(self.attention.values())
 
+    @property
+    def waiting(self) -> str:
+        """What needs a person, in words."""
+        return ", ".join(f"{kind} ({count})" for kind, count in self.attention.items())
+
 
 def snapshot(deployment: Deployment) -> Snapshot:
     """Read it from the database. No system is asked."""

@@ -48,7 +48,8 @@ def test_tools_says_why_one_is_not_offered(shop):
     tools = {tool["name"]: tool for tool in listed(shop, "tools")}
     assert tools["stock"]["parameters"]["required"] == ["item"]
     assert not tools["debts"]["offered"]
-    assert "provides Invoices" in run(shop, "tools").stdout
+    listing = run(shop, "tools").stdout
+    assert "provides Invoices" in listing and "[staff]" not in listing
     assert "provides Invoices" in run(shop, "try", "debts").stderr
 
 

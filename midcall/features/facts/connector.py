@@ -7,6 +7,7 @@ from midcall.business.info import BusinessInfo
 from midcall.business.labels import label
 from midcall.features.facts.settings import FACTS
 from midcall.features.facts.stored import Edit, StoredFacts, Unanswered
+from midcall.record.times import counted
 from midcall.speech.choices import hear_choice
 from midcall.systems.connector import Connector, Finding, Wiring
 from midcall.toolbox.call import Call
@@ -81,7 +82,7 @@ class Facts(Connector, BusinessInfo):
         ]
 
     def probe(self) -> str:
-        return f"{len(self.names())} topics"
+        return counted(len(self.names()), "topic")
 
     def findings(self) -> Iterator[Finding]:
         if asked := [
