@@ -1,6 +1,7 @@
 """Write the generated pages of the manual: `python -m tests.docs.reference`."""
 
 import re
+from datetime import timedelta
 from enum import Enum
 from inspect import isfunction, signature
 from pathlib import Path
@@ -23,8 +24,27 @@ the environment overrides both: `timezone` is `MIDCALL_TIMEZONE`, and `password`
 is `MIDCALL_CALENDAR_PASSWORD`. Keep secrets in `.env`. A mistake stops start-up with the key and
 the fix, and `midcall doctor` checks the rest.
 
-Each [platform](platforms.md) has `MIDCALL_<PLATFORM>_SECRET`, without which it has no route. During
-a rotation, list several secrets with commas between them.
+Each platform also has [a secret](platforms.md#secrets).
+
+## How values are read
+
+A value with two meanings is refused at start-up, with the ways to write each.
+
+| Kind | Accepted | Refused |
+|---|---|---|
+| A length of time | A number in the unit of the setting's name; or `"45 min"`, `"1h30"`, \
+`"2 weeks"`. A month is 30 days and a year 365 | A bare number where the name has no unit; \
+`"1.500"`; `true` |
+| Hours | `"9-5"`, `"9h-12h, 14h-18h"`, `"5pm-11pm"`, `"19:00-1:00"`. Without am or pm, a start \
+from 6 is in the morning, `"1-5"` is in the afternoon, and the end is the first such time after \
+the start | `"5:00-11:00"`, `"18:00-7:00"`: write a leading zero, or am and pm. A night that ends \
+after 08:00, or lasts over 18 hours |
+| Days off | `"2027-08-02 to 2027-08-20"`; for every year `"2-6 August"`, `"31 Dec"`, `"12-31"` or \
+`"31-12"` | `"05-01"`, unless another date in the list shows the order. A range that is shorter in \
+the other order. A range over New Year of more than 240 days |
+| A time zone | `Europe/Amsterdam`, or an older name such as `US/Eastern`. It also gives the \
+country of phone numbers | `EST`, `GMT` and `UTC+1`, which have no summer time |
+| A name | In quotes if it has a dot, space, accent or sign: `[calendar.staff."Dr. Zoë"]` | |
 """
 BUSINESS = """\
 # Business protocols
@@ -89,6 +109,8 @@ def default(field):
     if field.default_factory or field.default in (None, "", (), [], {}):
         return ""
     value = field.default.value if isinstance(field.default, Enum) else field.default
+    if isinstance(value, timedelta):
+        value = f"{value.total_seconds():g} s"
     return f"`{to_json(value, fallback=str).decode()}`"
 
 
@@ -106,7 +128,9 @@ def commands_page():
 
 
 def helps(command, parent):
-    context = click.Context(command, parent, command.name)
+    if command.hidden:
+        return
+    context = click.Context(command, parent, command.name, help_option_names=[])
     if not isinstance(command, click.Group) or command.invoke_without_command:
         yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
     for inner in getattr(command, "commands", {}).values():
