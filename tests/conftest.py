@@ -16,6 +16,11 @@ settings.load_profile("seeded")
 MONDAY = datetime(2027, 3, 1, 10, tzinfo=ZoneInfo("Europe/Amsterdam"))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--seed", type=int, default=1, help="for tests/fuzz: other inputs")
+    parser.addoption("--times", type=int, default=1, help="for tests/fuzz: so many times as many")
+
+
 @pytest.fixture(scope="module", autouse=True)
 def frozen_heap():
     """As in the server. With the vendors' SDKs loaded, a full collection outlasts a deadline."""

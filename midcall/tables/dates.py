@@ -14,7 +14,7 @@ from midcall.tables.cells import Cell
 from midcall.tables.table import TableError
 
 _FIGURES = re.compile(r"(?:[^\W\d]+\.?,? )?(\d\d?)[-./ ]+(\d\d?)[-./ ]+\d\d")
-_TIME = re.compile(r"[T ]+\d\d?:\d\d.*")
+_TIME = re.compile(r"(?<![T ])[T ]+\d\d?:\d\d.*")
 _CLOCK = re.compile(r"(?:^|(?<=[ t]))(\d\d?)[:hu](\d\d)(?::[\d.]+)? ?(?:([ap])\.?m\.?|uh?u?r)?$")
 _CLOCK_WITH_POINT = re.compile(r"^([01]?\d|2[0-3])\.([0-5]\d)$")
 # A spreadsheet's own count of days, which shows when a cell has lost its format.

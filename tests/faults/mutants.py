@@ -1,125 +1,166 @@
-"""Break each guard on purpose, in a copy, and see a test fail: `python -m tests.faults.mutants`.
+"""Break each guard on purpose, and see a test fail: `python -m tests.faults.mutants GROUP`.
 
-In the files below, every condition is forced true and then false, and every `AND` clause of
-their SQL is dropped, one at a time.
+A first pass notes which tests reach each mutant. Only those are run against it, and it is caught
+by one that fails with it, passes without it, and fails with it again.
 """
 
-import ast
-import re
-import shutil
-import subprocess
+import argparse
+import gc
+import json
+import math
 import sys
+import tempfile
+import time
+import tomllib
+from collections import Counter, deque
+from contextlib import closing
+from multiprocessing.connection import wait
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+import pytest
+
+from tests.faults.mutation import Switches
+from tests.faults.trials import start, trial
 
 ROOT = Path(__file__).parents[2]
-WRITES = [
-    "tests/engine/test_confirmed_writes.py",
-    "tests/engine/test_queued_writes.py",
-    "tests/engine/test_repeats.py",
-    "tests/engine/test_effects.py",
-    "tests/engine/test_ledger_model.py",
-    "tests/engine/test_arguments.py",
-]
-SIGNATURES = ["tests/platforms/test_every_dialect.py", "tests/platforms/test_envelopes.py"]
-VERIFICATION = [
-    "tests/business/test_verification.py",
-    "tests/business/test_facts.py",
-    "tests/business/test_orders_contract.py",
-]
-CONCEALMENT = ["tests/business/test_follow_up.py"]
-BUDGET = [
-    "tests/engine/test_budget.py",
-    "tests/engine/test_fair_share.py",
-    "tests/engine/test_prefetch.py",
-    "tests/engine/test_no_more_threads.py",
-]
-ANSWERS = [
-    "tests/engine/test_read_ahead.py",
-    "tests/engine/test_prefetch.py",
-    "tests/engine/test_shared_reads.py",
-    "tests/engine/test_clock.py",
-]
-GUARDS = {
-    "midcall/store/claim.py": WRITES,
-    "midcall/store/consent.py": WRITES,
-    "midcall/store/ledger.py": WRITES,
-    "midcall/engine/attempt.py": WRITES,
-    "midcall/engine/write_checker.py": WRITES,
-    "midcall/platforms/common/proofs.py": SIGNATURES,
-    "midcall/features/verification/connector.py": [*VERIFICATION, *CONCEALMENT],
-    "midcall/features/verification/concealment.py": [*VERIFICATION, *CONCEALMENT],
-    "midcall/features/verification/verifier.py": VERIFICATION,
-    "midcall/features/verification/guesses.py": VERIFICATION,
-    "midcall/features/verification/failed_proofs.py": VERIFICATION,
-    "midcall/features/verification/tools.py": VERIFICATION,
-    "midcall/systems/budget.py": BUDGET,
-    "midcall/store/budgets.py": BUDGET,
-    "midcall/store/answers.py": ANSWERS,
-    "midcall/engine/reads.py": ANSWERS,
-}
-SQL_CLAUSE = re.compile(r" AND \w+ (?:=|<>|>|<|<=|IS|IN) (?::\w+|'\w+'|\([^()]*\)|\?)")
-# These change only how much work is done, which no test of behaviour can see.
-HARMLESS = {
-    "((not history or not entry.invocation_id) and False)",
-    """((self._database.value(f"SELECT 1 FROM writes WHERE {expired}", given)) or True)""",
-    "((not isinstance(verdict, float)) and False)",
-    "((not self._sweep) or True)",
-    "((given) or True)",
-    "((not ready) or True)",
-    "((reply is None) or True)",  # A read that has ended is not interrupted.
-    "without AND tool = :tool",  # A read-back's digest covers its tool too.
-    "((not history and not other_calls) and False)",
-}
+PLAN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+HARMLESS = PLAN.pop("harmless")
 
 
-def mutants(source):
-    """Each as (line, what changed, the whole changed source)."""
-    starts = [0, *(found.end() for found in re.finditer("\n", source))]
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.If | ast.IfExp):
-            test = node.test
-            start = starts[test.lineno - 1] + test.col_offset
-            end = starts[test.end_lineno - 1] + test.end_col_offset
-            for forced in ("or True", "and False"):
-                condition = f"(({source[start:end]}) {forced})"
-                yield test.lineno, condition, source[:start] + condition + source[end:]
-    for clause in SQL_CLAUSE.finditer(source):
-        # Still there, so that the statement keeps its parameters, but always true.
-        changed = f"{source[: clause.start()]} AND ({clause[0][5:]} OR 1){source[clause.end() :]}"
-        yield source.count("\n", 0, clause.start()) + 1, f"without{clause[0]}", changed
+class Campaign:
+    """A pytest plugin. All that it finds goes into `record`, from which a later run can go on."""
+
+    def __init__(self, switches, record, jobs, until):
+        self._switches, self._jobs, self._until = switches, jobs, until
+        self.caught = record.setdefault("caught", {})
+        self.missed = record.setdefault("missed", {})
+        self._survey = record.setdefault("survey", {})
+        names = [mutant.name for mutant in switches.mutants]
+        if not set(names) <= set(record.get("surveyed", ())):
+            record["surveyed"] = names
+            self._survey.clear()
+        self.is_complete = False
+
+    def pytest_runtestloop(self, session):
+        if session.testsfailed:
+            pytest.exit("The tests cannot be collected.")
+        session.config.option.tbstyle = "native"  # The quickest, and nobody reads it.
+        self._items = {item.nodeid: item for item in session.items}
+        on_import = set(self._switches.reached)
+        _warm()
+        self._take_survey()
+        # What runs only on import has run before any switch can be thrown.
+        on_import -= {name for _, reached in self._survey.values() for name in reached}
+        self.mutants = [each for each in self._switches.mutants if each.name not in on_import]
+        if self._has_time():
+            self._hunt_all()
+        self.is_complete = self._has_time()
+        return True
+
+    def _take_survey(self):
+        while self._has_time() and (tests := [t for t in self._items if t not in self._survey]):
+            for test, passed, seconds, reached in self._run(tests):
+                if not (passed or self._passes(test)):
+                    print(f"fails as it is: {test}", flush=True)
+                    reached = set()
+                self._survey[test] = seconds, sorted(reached)
+
+    def _hunt_all(self):
+        """Several at once, since most tests wait more than they compute."""
+        names = (mutant.name for mutant in self.mutants if mutant.name not in HARMLESS)
+        waiting = deque(name for name in names if self.caught.get(name) not in self._items)
+        hunts = {}
+        while hunts or (waiting and self._has_time()):
+            if waiting and len(hunts) < self._jobs and self._has_time():
+                name = waiting.popleft()
+                self.caught.pop(name, None)
+                if tests := self._likeliest(name):
+                    hunts[start(self._hunt, name, tests)] = name
+                continue
+            for pipe in wait(hunts):
+                name, (catcher, missed) = hunts.pop(pipe), pipe.recv()
+                self.missed[name] += missed
+                self.caught.update({name: catcher} if catcher else {})
+
+    def _hunt(self, name, tests):
+        """The test that catches it, if any, and those that did not."""
+        missed = []
+        while self._has_time() and tests[len(missed) :]:
+            for test, passed, *_ in self._run(tests[len(missed) :], name):
+                if not passed and self._passes(test) and not self._passes(test, name):
+                    return test, missed
+                missed.append(test)
+        return None, missed
+
+    def _likeliest(self, name):
+        """Quick tests go first, and those that have caught others in the same function."""
+        place, missed = name.partition(":")[0], self.missed.setdefault(name, [])
+        near = Counter(test for other, test in self.caught.items() if other.startswith(place))
+        tests = [t for t in self._items if name in self._survey[t][1] and t not in missed]
+        return sorted(tests, key=lambda test: self._survey[test][0] / (1 + 10 * near[test]))
+
+    def _passes(self, test, broken=None):
+        (outcome,) = self._run([test], broken)
+        return outcome.passed
+
+    def _run(self, tests, broken=None):
+        items = [self._items[test] for test in tests]
+        with closing(trial(items, self._switches, broken, self._patience_s)) as outcomes:
+            for outcome in outcomes:
+                yield outcome
+                if not self._has_time():
+                    return
+
+    def _patience_s(self, test):
+        return 3 + 3 * self._survey[test][0] if test in self._survey else 60
+
+    def _has_time(self):
+        return time.monotonic() < self._until
 
 
-def passes(copy, tests):
-    command = [sys.executable, "-B", "-m", "pytest", "-x", "-p", "no:cacheprovider", *tests]
-    try:
-        return subprocess.run(command, cwd=copy, capture_output=True, timeout=120).returncode == 0
-    except subprocess.TimeoutExpired:
-        return False
+def _warm():
+    """Load once what every fork would load for itself."""
+    from midcall.speech import LANGUAGES, load_language
+    from midcall.testing import Bench
+    from tools import box
+
+    with Bench(box, "[calendar]", {"MIDCALL_TIMEZONE": "Europe/Amsterdam"}) as bench:
+        for code in LANGUAGES:
+            bench.call(language=code).ask("free_slots", when="1 March")
+            assert load_language(code).grammar
+        bench.work()
+    gc.collect()
+    gc.freeze()
 
 
-def main(wanted):
-    survivors = total = 0
-    with TemporaryDirectory() as folder:
-        ignored = shutil.ignore_patterns(".*")
-        copy = shutil.copytree(ROOT, Path(folder) / "copy", symlinks=True, ignore=ignored)
-        for name in wanted or GUARDS:
-            path, tests = copy / name, GUARDS[name]
-            source = path.read_text()
-            if not passes(copy, tests):
-                sys.exit(f"The tests of {name} fail as it is.")
-            for line, change, mutant in mutants(source):
-                if change in HARMLESS:
-                    continue
-                path.write_text(mutant)
-                total += 1
-                if passes(copy, tests):
-                    survivors += 1
-                    print(f"survived: {name}:{line} {change}", flush=True)
-            path.write_text(source)
-    print(f"{total - survivors} of {total} mutants were caught")
-    return survivors
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("group", choices=PLAN)
+    parser.add_argument("--record", type=Path, help="a file to go on from, and to save in")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="stop after about so long")
+    parser.add_argument("--jobs", type=int, default=3, help="mutants at a time")
+    options = parser.parse_args()
+    until, group, path = time.monotonic() + options.seconds, PLAN[options.group], options.record
+    record = json.loads(path.read_text()) if path and path.exists() else {}
+    switches = Switches(ROOT, [f"midcall/{name}" for name in group["files"]])
+    campaign = Campaign(switches, record, options.jobs, until)
+    with tempfile.TemporaryDirectory() as tempfile.tempdir:  # Killed tests leave their files.
+        quiet = ["-pno:terminal", "-pno:cacheprovider", "-pno:faulthandler", "-o", "addopts="]
+        tests = [str(ROOT / "tests" / name) for name in group["tests"]]
+        pytest.main([*quiet, "--import-mode=importlib", *tests], [campaign])
+    if path:
+        path.write_text(json.dumps(record))
+    left = [mutant for mutant in campaign.mutants if mutant.name not in campaign.caught]
+    survivors = [mutant for mutant in left if mutant.name not in HARMLESS]
+    for mutant in survivors if campaign.is_complete else ():
+        print(f"line {mutant.line}, {len(campaign.missed[mutant.name])} tests: {mutant.name}")
+    print(
+        f"{options.group}: {len(campaign.mutants) - len(left)} caught,",
+        f"{len(left) - len(survivors)} harmless, {len(survivors)}",
+        "survived" if campaign.is_complete else "unsettled",
+    )
+    return bool(survivors) if campaign.is_complete else 2
 
 
 if __name__ == "__main__":
-    sys.exit(bool(main(sys.argv[1:])))
+    sys.exit(main())

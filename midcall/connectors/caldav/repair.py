@@ -129,7 +129,7 @@ def _rules(event: Event) -> Iterator[str]:
     for value in _values(event, "RRULE"):
         text = str(value) if isinstance(value, vBroken) else value.to_ical().decode()
         text = "".join(text.upper().split())  # Exchange writes "BYDAY=MO, TU".
-        if re.search("FREQ=(SECOND|MINUTE)LY", text):
+        if re.search("FREQ=(SECOND|MINUTE)LY", text) or _spans_ages(event, text):
             raise OverflowError("it would take too long to expand")
         try:
             rules += _gregorian(text) if text else []
@@ -144,6 +144,12 @@ def _rules(event: Event) -> Iterator[str]:
         yield NO_RULE
 
 
+def _spans_ages(event: Event, rule: str) -> bool:
+    """As after a slip in a year. Birthdays without a year do start in 1604, but are few."""
+    is_vast = event.start.year < 1900 or event.end.year - event.start.year > 10
+    return is_vast and "YEARLY" not in rule and rule != ""
+
+
 def _gregorian(text: str) -> list[vRecur]:
     """Rules that cover this one. Raises if it is malformed, or of another calendar."""
     rule = vRecur.from_ical(text)
@@ -154,9 +160,19 @@ def _gregorian(text: str) -> list[vRecur]:
         del rule["COUNT"]
     if int(rule.get("INTERVAL", [1])[0]) < 1:
         raise ValueError("no interval")
-    rrulestr(rule.to_ical().decode(), ignoretz=True)
+    rules = [rule] if _ever_falls(rule) else []
     moved_to = _SKIPS_TO.get(skip)
-    return [rule, vRecur(FREQ="MONTHLY", BYMONTHDAY=moved_to)] if moved_to else [rule]
+    return [*rules, vRecur(FREQ="MONTHLY", BYMONTHDAY=moved_to)] if moved_to else rules
+
+
+def _ever_falls(rule: vRecur) -> bool:
+    """Raises if it is malformed. The library would look for 30 February until the year 9999.
+
+    Weekdays and leap days repeat every 28 years, so its last years are enough to tell.
+    """
+    rrulestr(rule.to_ical().decode(), ignoretz=True)
+    days = vRecur({name: rule[name] for name in rule.keys() - {"COUNT", "UNTIL", "INTERVAL"}})
+    return any(rrulestr(days.to_ical().decode(), dtstart=datetime(9970, 1, 1, tzinfo=UTC)))
 
 
 def _drop_broken(event: Event, name: str) -> bool:
