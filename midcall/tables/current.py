@@ -84,6 +84,8 @@ class Current(Generic[T]):
             self._fail(version, error)
         except sqlite3.OperationalError as error:
             self._fail(None, TableError(f"a table cannot be kept in the temporary folder: {error}"))
+        except OSError as error:
+            self._fail(None, TableError(f"a table cannot be read just now: {error.strerror}"))
 
     def _fail(self, version: Hashable, error: TableError) -> None:
         if self._built is not None and not self._failure:

@@ -9,6 +9,7 @@ from zlib import crc32
 
 from midcall.tables.csv_text import is_open, read_csv
 from midcall.tables.table import Table, TableError
+from midcall.tables.workbook import read_workbook
 
 MOST_BYTES = 50 * 2**20
 # A file is read once it has been left alone this long; longer if it looks cut short.
@@ -39,8 +40,6 @@ class Content:
 
     def table(self, data: bytes, required: Collection[str]) -> Table:
         if data.startswith(_WORKBOOKS):
-            from midcall.tables.workbook import read_workbook  # Most tables are none.
-
             return read_workbook(self._name, data, required, self._tab)
         table = read_csv(self._name, data, required)
         self.lines, self._checksum = _lines(data), crc32(data)

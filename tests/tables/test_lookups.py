@@ -1,8 +1,10 @@
 """Which row answers, who may hear it, and how its cells are read."""
 
+import io
 import re
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from midcall import Customer, Toolbox
@@ -163,6 +165,17 @@ def test_a_half_written_workbook_never_answers(on, workbook):
     workbook.save(workbook.path.read_bytes()[:-200], age_s=1)
     assert bench.call().ask("repair", number="412").text == WAITING
     assert on(workbook, REPAIR).call().ask("repair", number="412").status == "unavailable"
+
+
+def test_a_workbook_that_needs_gigabytes_is_refused(on, workbook):
+    workbook.fill(REPAIRS)
+    book = openpyxl.load_workbook(workbook.path)
+    book["Rows"]["XFD6000"] = "a slip of the hand"
+    book.save(data := io.BytesIO())
+    workbook.save(data.getvalue())
+    bench = on(workbook, REPAIR)
+    assert bench.call().ask("repair", number="412").status == "unavailable"
+    assert "Delete any cells far below" in doctor(bench)
 
 
 def test_a_workbook_s_tab_is_found_by_its_columns_but_never_guessed(on, workbook):
