@@ -21,6 +21,7 @@ from midcall.tables.table import column_key
 # The most values of one column that are kept, to find them by sound or without their dashes.
 MOST_VALUES = 250_000
 ROWS_EXAMINED = 1000
+_BATCH = 2000
 
 Columns = dict[str, Any]
 
@@ -35,7 +36,7 @@ class SqlTable(Place):
         self._spellings: dict[Key, Current[Version]] = {}
 
     def source(self) -> Source:
-        return self._fetching(lambda required: self._select(required, lambda query, _: query))
+        return self._fetching(partial(self._select, narrow=lambda query, _: query, many=True))
 
     def version(self, key: Key, value: str, most: int) -> Version:
         """An identifier is first tried as it was said, which needs no list of the column."""
@@ -103,7 +104,7 @@ class SqlTable(Place):
         def distinct(query: sql.Select[Any], columns: Columns) -> sql.Select[Any]:
             return query.distinct().order_by(columns[key.column]).limit(MOST_VALUES + 1)
 
-        table = self._select(required, distinct)
+        table = self._select(required, distinct, many=True)
         if table.size <= MOST_VALUES:
             return table
         if key.how == "code":
@@ -117,12 +118,16 @@ class SqlTable(Place):
         self,
         names: Collection[str],
         narrow: Callable[[sql.Select[Any], Columns], sql.Select[Any]],
+        *,
+        many: bool = False,
     ) -> Table:
         def select(connection: sql.Connection) -> Table:
             columns = self.columns(connection, names)
             once = {column.name: column for column in columns.values()}
             query = narrow(sql.select(*once.values()), columns)
-            with connection.execute(query) as rows:
+            # Or the driver holds all rows at once. A lookup's few are not worth a cursor.
+            options = {"yield_per": _BATCH} if many else {}
+            with connection.execute(query, execution_options=options) as rows:
                 return self._table(once, (list(map(as_cell, row)) for row in rows))
 
         return self._database.read(select)
