@@ -1,25 +1,49 @@
 """Putting a deployment together, as a Flask app or as a worker.
 
-Every command waits for this, so a part that is not in use is not imported.
+Every command waits for this and every process holds it, so a part that is not in use is not
+imported: a worker has no Flask, and `import midcall` has neither that nor the engine.
 """
 
 import atexit
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import TYPE_CHECKING
 
-from flask import Flask
-
-from midcall import cli, operations, record
 from midcall.clock import Clock
-from midcall.engine.deployment import Deployment
-from midcall.engine.engine import Engine
 from midcall.settings import Settings, load_settings
 from midcall.toolbox.box import Toolbox
-from midcall.web import health, public, routes
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+    from midcall.engine.deployment import Deployment
 
 
-def create_app(box: Toolbox, settings: Settings | None = None, clock: Clock | None = None) -> Flask:
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Nearly all that start-up makes is kept, so searching it for garbage only takes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collections()
+def create_app(
+    box: Toolbox, settings: Settings | None = None, clock: Clock | None = None
+) -> "Flask":
     """The app that serves a toolbox. By default, settings are those of the current folder."""
+    from flask import Flask
+
+    from midcall import cli, operations
+    from midcall.engine.engine import Engine
+    from midcall.web import health, public, routes
+
     deployment = deploy(box, settings, clock)
     app = Flask("midcall", static_folder=None)
     engine = app.extensions["midcall"] = Engine(deployment)
@@ -41,13 +65,18 @@ def create_app(box: Toolbox, settings: Settings | None = None, clock: Clock | No
 
 def run_worker(box: Toolbox, settings: Settings | None = None, clock: Clock | None = None) -> None:
     """Run queued writes, handlers, checks and chores until SIGTERM or SIGINT."""
+    from midcall import operations
     from midcall.engine.worker import work
 
     operations.configure_logging()
     work(deploy(box, settings, clock))
 
 
-def deploy(box: Toolbox, settings: Settings | None, clock: Clock | None) -> Deployment:
+@_without_collections()
+def deploy(box: Toolbox, settings: Settings | None, clock: Clock | None) -> "Deployment":
+    from midcall import operations, record
+    from midcall.engine.deployment import Deployment
+
     deployment = Deployment(box, settings or load_settings(), clock or Clock())
     if deployment.settings.systems or deployment.settings.tools:
         from midcall import declared

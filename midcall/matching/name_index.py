@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import nsmallest
 from typing import NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
+from midcall.matching.distances import nearest
 from midcall.matching.vocabulary import vocabulary
 from midcall.speech import Language
 from midcall.speech.answers import phrases, without_stray_words
@@ -142,9 +140,7 @@ class NameIndex:
         if len(word) < _LONG_WORD or not word.isalpha():
             return ()
         others = self._by_initial.get(word[0], ())
-        slips = 1 + len(word) // (2 * _LONG_WORD)
-        found = process.extract(word, others, scorer=OSA.distance, score_cutoff=slips)
-        return [other for other, *_ in found]
+        return nearest(word, others, slips=1 + len(word) // (2 * _LONG_WORD))
 
     def _holding(self, spellings: Sequence[Sequence[str]]) -> set[int]:
         """The names that have, for every word, one of its spellings."""

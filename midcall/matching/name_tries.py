@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Indel
-
+from midcall.matching import distances
 from midcall.matching.names import parse_name, same_first_name
 from midcall.matching.spelled_names import is_spelled, letters_for, parted, single, slips
 from midcall.matching.spelling import MOST_WORDS
@@ -102,7 +101,7 @@ class _Judge:
 
     def _sounds_like_surname(self, words: list[str]) -> bool:
         sounds = self.table.sound("".join(words)), self.table.sound(self.surname)
-        likeness = Indel.normalized_similarity(*sounds)
+        likeness = distances.likeness(*sounds)
         if self.is_strict or len(words) > _MOST_SURNAME_WORDS:
             return likeness == 1
         return likeness >= _SURNAME_SOUNDS

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import NamedTuple, TypeVar
 
-from rapidfuzz.distance import Levenshtein
-
+from midcall.matching.distances import edit_distance
 from midcall.matching.spelled_names import is_spelled, letters_for, parted, single, slips
 from midcall.matching.spelling import MOST_WORDS
 from midcall.matching.vocabulary import Vocabulary, phrases_at, vocabulary, words_of
@@ -169,7 +168,7 @@ def _one_slip(one: str, other: str) -> bool:
         max(len(one), len(other)) >= _LONG_NAME
         and one[:1] == other[:1]
         and (one[-1:] == other[-1:] or f"{one}s" == other or one == f"{other}s")
-        and Levenshtein.distance(one, other) <= 1
+        and edit_distance(one, other) <= 1
     )
 
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from heapq import nsmallest
 from itertools import product
 
-from rapidfuzz.distance import Levenshtein
-
+from midcall.matching.distances import edit_distance, edits
 from midcall.matching.spelling import steps
 from midcall.matching.vocabulary import Vocabulary
 
@@ -31,7 +30,7 @@ def letters_for(words: Sequence[str], name: str, table: Vocabulary) -> str:
     def on_course(letters: str) -> float:
         letters = single(letters)
         # Each letter earns a little, or passing over every word would be nearest.
-        return Levenshtein.distance(letters, goal[: len(letters)]) - len(letters) / 4
+        return edit_distance(letters, goal[: len(letters)]) - len(letters) / 4
 
     reached: list[dict[str, None]] = [{"": None}, *({} for _ in words)]
     for at, options in enumerate(steps(words, table)):
@@ -50,7 +49,7 @@ def parted(letters: str, surname: str, table: Vocabulary) -> tuple[str, str]:
     """A first name and a surname. A letter in doubt goes to the first: Daniela Adams."""
 
     def distance(cut: int) -> float:
-        return Levenshtein.distance(letters[cut:], surname) + slips(letters[cut:], surname, table)
+        return edit_distance(letters[cut:], surname) + slips(letters[cut:], surname, table)
 
     cut = min(reversed(range(len(letters) + 1)), key=distance)
     return letters[:cut], letters[cut:]
@@ -58,10 +57,8 @@ def parted(letters: str, surname: str, table: Vocabulary) -> tuple[str, str]:
 
 def slips(letters: str, name: str, table: Vocabulary) -> float:
     """Letters that are wrong, lost or added. One that rhymes with the right one counts half."""
-    letters, name = single(letters), single(name)
-    edits = Levenshtein.editops(letters, name)
-    swaps = [{letters[e.src_pos], name[e.dest_pos]} for e in edits if e.tag == "replace"]
-    return len(edits) - sum(pair in table.rhymes for pair in swaps) / 2
+    count, swaps = edits(single(letters), single(name))
+    return count - sum(pair in table.rhymes for pair in swaps) / 2
 
 
 def single(letters: str) -> str:

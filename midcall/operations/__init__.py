@@ -2,8 +2,7 @@
 
 import logging
 from pathlib import Path
-
-from flask import Flask, request_started
+from typing import TYPE_CHECKING
 
 from midcall.engine.deployment import Deployment
 from midcall.operations import retention
@@ -11,6 +10,9 @@ from midcall.operations.alerts import Alerter
 from midcall.operations.files import keep_private
 from midcall.operations.logs import configure_logging
 from midcall.operations.old_copies import OldCopies
+
+if TYPE_CHECKING:
+    from flask import Flask
 
 __all__ = ["configure_logging", "install", "register"]
 
@@ -28,12 +30,14 @@ def install(deployment: Deployment) -> None:
     deployment.chores += retention.chores(deployment)
 
 
-def register(app: Flask, deployment: Deployment) -> None:
+def register(app: "Flask", deployment: Deployment) -> None:
     """Alert from a serving process while the worker is silent. A command's app never does."""
+    from flask import request_started  # A worker has no use for Flask.
+
     alerter = app.extensions["midcall.alerter"] = Alerter(deployment)
 
     # midcall's own gunicorn settings start it sooner; this is for any other server.
-    def start_once(_: Flask) -> None:
+    def start_once(_: "Flask") -> None:
         request_started.disconnect(start_once)
         alerter.start()
 

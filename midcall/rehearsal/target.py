@@ -14,7 +14,8 @@ from midcall.sandbox import StandIn
 from midcall.store import rehearsals
 from midcall.store.log import Entry
 from midcall.store.rehearsals import Afterwards
-from midcall.systems.transport import Transport, TransportError
+from midcall.systems.transport import Transport
+from midcall.systems.transport_error import TransportError
 from midcall.toolbox import system
 from midcall.toolbox.call import EventType, Provided
 from midcall.toolbox.tool import Kind, Tool

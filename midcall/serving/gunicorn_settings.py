@@ -6,6 +6,7 @@ import resource
 import sqlite3
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from midcall.settings import SettingsError, load_settings
 from midcall.speech import hear_when
 from midcall.store.migrate import upgrade
 from midcall.threads import share_one_heap
+
+# Commands and the worker import these only if they need them. No caller is to wait for that, and
+# what the master has loaded is shared by its web processes.
+for _module in ("rapidfuzz", "midcall.systems.transport", "midcall.web.routes"):
+    import_module(_module)
 
 try:
     _settings = load_settings()

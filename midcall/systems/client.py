@@ -11,7 +11,7 @@ from midcall.store.budgets import Budgets
 from midcall.systems.budget import Budget, Permit
 from midcall.systems.guard import Guard, InSideThread
 from midcall.systems.service_use import ServiceUse
-from midcall.systems.transport import Transport, TransportError
+from midcall.systems.transport_error import TransportError
 from midcall.toolbox.error_replies import is_web_page
 from midcall.toolbox.errors import Busy, Refused, Unavailable
 from midcall.toolbox.run import Run
@@ -33,6 +33,8 @@ class HttpGuard(Guard):
     def __init__(
         self, system: System, budgets: Budgets, clock: Clock, in_side_thread: InSideThread
     ) -> None:
+        from midcall.systems.transport import Transport  # Large, and not every process asks.
+
         super().__init__(system.name, system.concurrency, budgets, clock)
         self.transport = Transport(system)
         self._in_side_thread = in_side_thread

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import pycurl
 
 from midcall import limits
+from midcall.systems.transport_error import TransportError
 from midcall.toolbox.system import Response, System, SystemRequest
 
 # Past this, a firewall may have dropped the connection without a word, and we do not resend.
@@ -19,14 +20,6 @@ IDLE_S = 50
 # The least that curl takes. Each request in flight holds one such buffer.
 SEND_BYTES = 2**14
 _CERTIFICATE = re.compile(rb"BEGIN [A-Z ]*CERTIFICATE-----([^-]+)")
-
-
-class TransportError(Exception):
-    """A request got no response. If it was `sent`, it may have arrived."""
-
-    def __init__(self, cause: str, sent: bool) -> None:
-        super().__init__(cause)
-        self.sent = sent
 
 
 class Handle:

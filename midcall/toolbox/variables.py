@@ -9,8 +9,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from traceback import walk_stack
 
-from flask import current_app, has_app_context
-
 from midcall.settings import SettingsError
 from midcall.settings.load import variables_of
 from midcall.toolbox.run import current_run
@@ -42,8 +40,11 @@ def env(name: str) -> str:
     at_import = any(
         "importlib._bootstrap" in frame.f_code.co_filename for frame, _ in walk_stack(None)
     )
-    if has_app_context() and not at_import and (engine := current_app.extensions.get("midcall")):
-        return _required(engine.deployment.settings.environment, name)
+    if not at_import:
+        from flask import current_app, has_app_context  # A worker has no other use for it.
+
+        if has_app_context() and (engine := current_app.extensions.get("midcall")):
+            return _required(engine.deployment.settings.environment, name)
     absent = {name: f"<{name}{UNSET}"} if at_import else {}
     variable = Variable(_required(absent | variables_of(Path.cwd(), os.environ), name))
     variable.name, variable.at_import = name, at_import

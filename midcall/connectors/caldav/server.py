@@ -9,8 +9,6 @@ from urllib.parse import quote, unquote, urlsplit
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from werkzeug.datastructures import WWWAuthenticate
-
 from midcall.connectors.caldav.ical import File
 from midcall.toolbox.system import RequestFailed, Response, System
 
@@ -130,6 +128,8 @@ def _is_the_folder(item: Element) -> bool:
 def _digest_challenge(response: Response | None) -> dict[str, str] | None:
     if response is None or response.status_code != 401:
         return None
+    from werkzeug.datastructures import WWWAuthenticate  # A worker has no other use for it.
+
     asked = WWWAuthenticate.from_header(response.headers.get("www-authenticate"))
     if asked is None or asked.type != "digest":
         return None

@@ -6,10 +6,9 @@ from collections.abc import Container
 from email.utils import parsedate_to_datetime
 from hashlib import sha1
 from hmac import compare_digest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from itsdangerous import HMACAlgorithm
-from werkzeug.datastructures import MultiDict
 
 from midcall.connectors.twilio.settings import SMS, TwilioSettings
 from midcall.features.texts.gateway import Gateway, Message, Stopped
@@ -19,6 +18,9 @@ from midcall.systems.connector import Connector, Wiring
 from midcall.toolbox.call import Call
 from midcall.toolbox.errors import Refused, Unavailable
 from midcall.toolbox.system import RequestFailed, System
+
+if TYPE_CHECKING:
+    from werkzeug.datastructures import MultiDict
 
 URL = "https://api.twilio.com"
 REPORT_PATH, REPLY_PATH = "/sms/twilio/report", "/sms/twilio/reply"
@@ -79,7 +81,7 @@ class Twilio(Gateway):
         trial = ", a trial that texts only verified numbers" * (account["type"] == "Trial")
         return f"account {account['friendly_name']}{trial}"
 
-    def has_signed(self, path: str, form: MultiDict[str, str], signature: str) -> bool:
+    def has_signed(self, path: str, form: "MultiDict[str, str]", signature: str) -> bool:
         """Whether Twilio sent this form to this path of the deployment's public address."""
         fields = "".join(k + v for k in sorted(form) for v in sorted(set(form.getlist(k))))
         # It signs the address with or without its port.
