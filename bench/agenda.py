@@ -9,6 +9,7 @@ from timeit import repeat
 from tabulate import tabulate
 
 from midcall.console.links import sign_in_path
+from midcall.engine.deployment import Deployment
 from midcall.features.appointments.stranded import Stranded
 from midcall.settings.dated_hours import BUSINESS, HourChange
 from midcall.testing import Bench
@@ -19,9 +20,9 @@ INSERT = """INSERT INTO appointments (key, changed_by, state, resource, service,
     VALUES (?1, ?1, 'booked', ?2, 'check-up', ?3, ?3 + 1800, ?4, 'vapi', ?1, ?5, ?3, 'Nervous')"""
 
 
-def fill(bench: Bench, staff: list[str], appointments: int) -> date:
+def fill(deployment: Deployment, staff: list[str], appointments: int) -> date:
     """Fourteen of everyone's sixteen times on each weekday, and four absences each."""
-    now, store = bench.deployment.now(), bench.deployment.store
+    now, store = deployment.now(), deployment.store
     days = (now.date() + timedelta(n) for n in count(1))
     slots = (
         (who, datetime.combine(day, time(9), now.tzinfo).timestamp() + 1800 * n)
@@ -44,7 +45,7 @@ def measure(people: int, appointments: int) -> dict[str, float]:
     staff = [f"Dr. Number {n}" for n in range(people)]
     settings = f"[calendar]\nstaff = {staff}\nservices = {{ check-up = 30 }}"
     with Bench(box, settings, {"MIDCALL_CONSOLE_PASSWORD": "open sesame"}) as bench:
-        day, client = fill(bench, staff, appointments), bench.app.test_client()
+        day, client = fill(bench.deployment, staff, appointments), bench.app.test_client()
         client.get(sign_in_path(bench.deployment))
         pages = {
             "Day, everyone": f"?day={day}",

@@ -131,7 +131,7 @@ def fill(deployment, size, start, end):
 
 
 def build(deployment, size):
-    now = time.time()
+    now = deployment.clock.time()
     fill(deployment, size, now - DAYS * 86400, now - 60)
     with closing(deployment.store.database.connect()) as db:
         # In one pass, since ninety days of the worker's small steps would take hours.

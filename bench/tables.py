@@ -1,7 +1,7 @@
 """Tables through Retell's route, small and large: python -m bench.tables [DATABASE_URL ...]
 
 It makes and drops the tables bench_parts and bench_leads in each database that it is given.
-Each place is measured in a new process, for its memory. Times are medians on the wall clock.
+Times are medians on the wall clock.
 """
 
 import csv
@@ -9,10 +9,8 @@ import json
 import os
 import random
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -159,29 +157,20 @@ def measure(settings, rows):
             median(ms("by_name", part=name) for name in spoken),
             median(ms("add", wish=name) for name in spoken) if ADD in settings else None,
             median(ms("business_info", topic="parking") for _ in rows),
-            *memory_mb(),
         ]
 
 
-def memory_mb():
-    status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
-    return [int(status[key].split()[0]) // 1024 for key in ("VmRSS", "VmHWM")]
+def places(urls):
+    files = {"CSV": csv_file, "Workbook": workbook, "Address": address, "Sheet": sheet}
+    return files | {url.split(":")[0] or "sqlite": partial(database, url) for url in ["", *urls]}
 
 
 if __name__ == "__main__":
-    places = {"CSV": csv_file, "Workbook": workbook, "Address": address, "Sheet": sheet}
-    places |= {url.split(":")[0] or "sqlite": partial(database, url) for url in ["", *sys.argv[1:]]}
     results = []
     for size in (100, 100_000):
         rows = list(parts(size))
-        for name, place in places.items():
-            with (
-                TemporaryDirectory() as folder,
-                place(Path(folder), rows) as settings,
-                ProcessPoolExecutor(1, get_context("spawn")) as process,
-            ):
-                figures = process.submit(measure, settings, rows[:: size // 50]).result()
-                results.append([name, size, *figures])
+        for name, place in places(sys.argv[1:]).items():
+            with TemporaryDirectory() as folder, place(Path(folder), rows) as settings:
+                results.append([name, size, *measure(settings, rows[:: size // 50])])
     headers = ["Place", "Rows", "Reading, s", "By number, ms", "By name, ms", "Adding, ms"]
-    headers += ["business_info, ms", "MB", "Peak MB"]
-    print(tabulate(results, headers, "github", floatfmt=".1f"))
+    print(tabulate(results, [*headers, "business_info, ms"], "github", floatfmt=".1f"))
