@@ -21,15 +21,19 @@ def listening(port, command):
             process.terminate()
 
 
-@pytest.fixture(scope="session")
-def radicale_port(tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("radicale"), free_port()
+def radicale(folder):
+    port = free_port()
     (folder / "users").write_text(f"{USER}:{PASSWORD}\n", encoding="utf-8")
     command = f"""radicale --config= --server-hosts 127.0.0.1:{port}
         --storage-filesystem-folder {folder / "data"}
         --auth-type htpasswd --auth-htpasswd-filename {folder / "users"} --auth-delay 0
         --auth-htpasswd-encryption plain --logging-level error"""
-    with listening(port, command):
+    return listening(port, command)
+
+
+@pytest.fixture(scope="session")
+def radicale_port(tmp_path_factory):
+    with radicale(tmp_path_factory.mktemp("radicale")) as port:
         yield port
 
 

@@ -1,0 +1,77 @@
+"""The calls that `businesses` plays. It is Monday 1 March 2027, at nine."""
+
+from typing import NamedTuple
+
+from bench.ordinary_calls import STRANGE_PHONE, Step, ask
+from midcall.sandbox.samples import INVOICE, NAME, ORDER, PHONE, POSTCODE
+
+
+class Call(NamedTuple):
+    business: str
+    platform: str
+    steps: list[Step]
+    phone: str | None = PHONE
+
+
+def free(words, when, **more):
+    return ask("free_slots", words, when=when, **more)
+
+
+def book(when, **more):
+    return ask("book_appointment", "booked", when=when, name=NAME, **more)
+
+
+def move(to, words):
+    return ask("move_appointment", words, when=BOOKED, to=to, name=NAME)
+
+
+def stock(article, words, **more):
+    return ask("check_stock", words, article=article, **more)
+
+
+BOOKED = "2027-03-10T10:00"
+"""The caller's appointment, where the business has a calendar."""
+LIST = ask("list_appointments", "ten", name=NAME)
+CANCEL = ask("cancel_appointment", "cancelled", when=BOOKED, name=NAME)
+VERIFY = ask("verify_caller", "Thank", postcode=POSTCODE)
+WHICH_ORDER = ask("order_status", "postcode", number=ORDER)
+WHERE = ask("order_status", "shipped", number=ORDER, postcode=POSTCODE)
+JOB = ask("repair_status", "waiting for parts", number=412)
+BILL = ask("my_bill", "clutch")
+
+VARIED = [
+    Call("google", "vapi", [free("Thursday", "Thursday"), book("2027-03-04T14:00")]),
+    Call("google", "retell", [LIST, free("April", "2027-04-20"), move("2027-04-20T14:00", "April")]),
+    Call("microsoft", "elevenlabs", [LIST, CANCEL, free("at", "next week")]),
+    Call("microsoft", "cartesia", [free("at", "tomorrow"), free("Friday", "Friday afternoon")]),
+    Call("caldav", "telnyx", [LIST, free("Friday", "Friday"), move("2027-03-05T14:00", "Friday")]),
+    Call("caldav", "tools", [free("May", "2027-05-11"), book("2027-05-11T15:00")]),
+    Call("cal.com", "vapi", [free("at", "tomorrow"), free("at", "Friday"), book("2027-03-05T14:00")]),
+    Call("cal.com", "retell", [LIST, CANCEL]),
+    Call("shopify", "retell", [WHICH_ORDER, WHERE, VERIFY, WHERE]),
+    Call("shopify", "vapi", [stock("linen shirt", "White M"), stock("the white one", "in stock")]),
+    Call("woocommerce", "elevenlabs", [WHICH_ORDER, WHERE, stock("tea towel", "in stock")]),
+    Call("exact", "vapi", [VERIFY, ask("balance", "ninety"), stock("gist", "in stock")]),
+    Call("sheets", "retell", [JOB, VERIFY, BILL]),
+    Call("url", "ultravox", [VERIFY, BILL, ask("price", "eighty-nine", item="oil change")]),
+    Call("sql", "vapi", [JOB, ask("price", "thirty-four", item="wiper blades")]),
+]  # fmt: skip
+
+# Written before any tuning to those above, and first played after it.
+UNSEEN = [
+    Call("google", "telnyx", [LIST, CANCEL, free("March", "2027-03-24"), book("2027-03-24T11:00")]),
+    Call("google", "ultravox", [LIST, free("at", "next Tuesday morning")]),
+    Call("microsoft", "vapi", [free("April", "in April"), free("September", "2027-09-01")]),
+    Call("microsoft", "retell", [free("at", "Wednesday"), move("2027-03-03T15:00", "Wednesday"), LIST._replace(words="three")]),
+    Call("caldav", "elevenlabs", [LIST, CANCEL]),
+    Call("caldav", "retell", [free("at", "this week"), free("at", "next week"), book("2027-03-09T15:00")], STRANGE_PHONE),
+    Call("cal.com", "elevenlabs", [LIST, free("at", "Thursday"), move("2027-03-04T11:00", "Thursday")]),
+    Call("cal.com", "tools", [free("at", "tomorrow afternoon", staff="Noor"), free("March", "2027-03-30")], None),
+    Call("shopify", "elevenlabs", [VERIFY, WHERE, stock("tea towel", "in stock"), stock("tea towel", "in stock")]),
+    Call("shopify", "cartesia", [WHICH_ORDER, ask("order_status", "", number=ORDER, postcode="1012 AD"), WHERE], STRANGE_PHONE),
+    Call("woocommerce", "vapi", [stock("shirt", "Blue"), stock("the first one", "in stock"), WHICH_ORDER, WHERE]),
+    Call("exact", "retell", [VERIFY, ask("invoice_status", "paid", number=INVOICE), ask("order_status", "shipped"), ask("last_invoice", "paid")]),
+    Call("exact", "telnyx", [WHICH_ORDER, WHERE], None),
+    Call("sheets", "cartesia", [ask("price", "front", item="brake pads"), ask("price", "twenty-nine", item="the rear ones"), JOB]),
+    Call("url", "vapi", [JOB, VERIFY, BILL]),
+]  # fmt: skip
