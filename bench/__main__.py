@@ -7,7 +7,16 @@ from importlib import import_module
 
 from bench.stage import OTHER_CORES
 
-USUAL = ["throughput", "silence", "pressure", "calls", "worker", "interfaces", "conversations"]
+USUAL = [
+    "throughput",
+    "silence",
+    "businesses",
+    "pressure",
+    "calls",
+    "worker",
+    "interfaces",
+    "conversations",
+]
 LONG = ["soak", "large"]
 
 parser = argparse.ArgumentParser("python -m bench", description=__doc__)

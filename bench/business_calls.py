@@ -41,12 +41,16 @@ BILL = ask("my_bill", "clutch")
 
 VARIED = [
     Call("google", "vapi", [free("Thursday", "Thursday"), book("2027-03-04T14:00")]),
-    Call("google", "retell", [LIST, free("April", "2027-04-20"), move("2027-04-20T14:00", "April")]),
+    Call(
+        "google", "retell", [LIST, free("April", "2027-04-20"), move("2027-04-20T14:00", "April")]
+    ),
     Call("microsoft", "elevenlabs", [LIST, CANCEL, free("at", "next week")]),
     Call("microsoft", "cartesia", [free("at", "tomorrow"), free("Friday", "Friday afternoon")]),
     Call("caldav", "telnyx", [LIST, free("Friday", "Friday"), move("2027-03-05T14:00", "Friday")]),
     Call("caldav", "tools", [free("May", "2027-05-11"), book("2027-05-11T15:00")]),
-    Call("cal.com", "vapi", [free("at", "tomorrow"), free("at", "Friday"), book("2027-03-05T14:00")]),
+    Call(
+        "cal.com", "vapi", [free("at", "tomorrow"), free("at", "Friday"), book("2027-03-05T14:00")]
+    ),
     Call("cal.com", "retell", [LIST, CANCEL]),
     Call("shopify", "retell", [WHICH_ORDER, WHERE, VERIFY, WHERE]),
     Call("shopify", "vapi", [stock("linen shirt", "White M"), stock("the white one", "in stock")]),
@@ -55,23 +59,75 @@ VARIED = [
     Call("sheets", "retell", [JOB, VERIFY, BILL]),
     Call("url", "ultravox", [VERIFY, BILL, ask("price", "eighty-nine", item="oil change")]),
     Call("sql", "vapi", [JOB, ask("price", "thirty-four", item="wiper blades")]),
-]  # fmt: skip
+]
 
 # Written before any tuning to those above, and first played after it.
 UNSEEN = [
     Call("google", "telnyx", [LIST, CANCEL, free("March", "2027-03-24"), book("2027-03-24T11:00")]),
     Call("google", "ultravox", [LIST, free("at", "next Tuesday morning")]),
     Call("microsoft", "vapi", [free("April", "in April"), free("September", "2027-09-01")]),
-    Call("microsoft", "retell", [free("at", "Wednesday"), move("2027-03-03T15:00", "Wednesday"), LIST._replace(words="three")]),
+    Call(
+        "microsoft",
+        "retell",
+        [
+            free("at", "Wednesday"),
+            move("2027-03-03T15:00", "Wednesday"),
+            LIST._replace(words="three"),
+        ],
+    ),
     Call("caldav", "elevenlabs", [LIST, CANCEL]),
-    Call("caldav", "retell", [free("at", "this week"), free("at", "next week"), book("2027-03-09T15:00")], STRANGE_PHONE),
-    Call("cal.com", "elevenlabs", [LIST, free("at", "Thursday"), move("2027-03-04T11:00", "Thursday")]),
-    Call("cal.com", "tools", [free("at", "tomorrow afternoon", staff="Noor"), free("March", "2027-03-30")], None),
-    Call("shopify", "elevenlabs", [VERIFY, WHERE, stock("tea towel", "in stock"), stock("tea towel", "in stock")]),
-    Call("shopify", "cartesia", [WHICH_ORDER, ask("order_status", "", number=ORDER, postcode="1012 AD"), WHERE], STRANGE_PHONE),
-    Call("woocommerce", "vapi", [stock("shirt", "Blue"), stock("the first one", "in stock"), WHICH_ORDER, WHERE]),
-    Call("exact", "retell", [VERIFY, ask("invoice_status", "paid", number=INVOICE), ask("order_status", "shipped"), ask("last_invoice", "paid")]),
+    Call(
+        "caldav",
+        "retell",
+        [free("at", "this week"), free("at", "next week"), book("2027-03-09T15:00")],
+        STRANGE_PHONE,
+    ),
+    Call(
+        "cal.com",
+        "elevenlabs",
+        [LIST, free("at", "Thursday"), move("2027-03-04T11:00", "Thursday")],
+    ),
+    Call(
+        "cal.com",
+        "tools",
+        [free("at", "tomorrow afternoon", staff="Noor"), free("March", "2027-03-30")],
+        None,
+    ),
+    Call(
+        "shopify",
+        "elevenlabs",
+        [VERIFY, WHERE, stock("tea towel", "in stock"), stock("tea towel", "in stock")],
+    ),
+    Call(
+        "shopify",
+        "cartesia",
+        [WHICH_ORDER, ask("order_status", "", number=ORDER, postcode="1012 AD"), WHERE],
+        STRANGE_PHONE,
+    ),
+    Call(
+        "woocommerce",
+        "vapi",
+        [stock("shirt", "Blue"), stock("the first one", "in stock"), WHICH_ORDER, WHERE],
+    ),
+    Call(
+        "exact",
+        "retell",
+        [
+            VERIFY,
+            ask("invoice_status", "paid", number=INVOICE),
+            ask("order_status", "shipped"),
+            ask("last_invoice", "paid"),
+        ],
+    ),
     Call("exact", "telnyx", [WHICH_ORDER, WHERE], None),
-    Call("sheets", "cartesia", [ask("price", "front", item="brake pads"), ask("price", "twenty-nine", item="the rear ones"), JOB]),
+    Call(
+        "sheets",
+        "cartesia",
+        [
+            ask("price", "front", item="brake pads"),
+            ask("price", "twenty-nine", item="the rear ones"),
+            JOB,
+        ],
+    ),
     Call("url", "vapi", [JOB, VERIFY, BILL]),
-]  # fmt: skip
+]

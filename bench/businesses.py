@@ -4,6 +4,7 @@ Each call has a deployment of its own in this process, and comes as its platform
 a start only where that platform reports one.
 """
 
+import gc
 import re
 import shutil
 import time
@@ -30,7 +31,7 @@ from tests.calendar.conftest import radicale
 from tools import box
 
 NOW = datetime(2027, 3, 1, 9, tzinfo=ZONE)
-CALLS_APART_S = 1.5
+CALLS_APART_S = 1
 REPORT_NO_START = ("cartesia", "ultravox")
 NO_LOOKUPS = ("verify_caller", "book_appointment", "move_appointment", "cancel_appointment")
 ZONED = f'timezone = "{ZONE}"\n'
@@ -85,7 +86,7 @@ class Business:
             each.requests.clear()
 
     def play(self, after_s):
-        """Each step's tool, its milliseconds, and whether it is a lookup: a question back is none."""
+        """Each step's tool and milliseconds, and if it is a lookup. A question back is none."""
         time.sleep(after_s)
         line, waits = Line(self.call.platform, uuid4().hex, self.call.phone), []
         if self.call.platform not in REPORT_NO_START:
@@ -141,6 +142,7 @@ def play(name, calls):
     with ExitStack() as stack:
         port = stack.enter_context(radicale(Path(stack.enter_context(TemporaryDirectory()))))
         businesses = [Business(stack, call, port) for call in calls]
+        gc.freeze()  # As the server does.
         starts = [n * CALLS_APART_S for n in range(len(calls))]
         with ThreadPoolExecutor(len(calls)) as pool:
             played = list(pool.map(Business.play, businesses, starts))
@@ -154,4 +156,4 @@ def play(name, calls):
     for business, waits in zip(businesses, played, strict=True):
         requests = sum(len(each.requests) for each in business.stand_ins)
         times = ", ".join(f"{tool} {ms:.0f}" for tool, ms, _ in waits)
-        yield f"  {business.call.business} on {business.call.platform}, {requests} requests: {times}"
+        yield "  {} on {}, ".format(*business.call) + f"{requests} requests: {times}"

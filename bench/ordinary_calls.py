@@ -113,7 +113,7 @@ ORDINARY = [
     ),
 ]
 
-# Nothing was tuned to these. They include what cannot be read ahead.
+# These include what cannot be read ahead.
 OTHERS = [
     Call(
         "the customer number first, then a misheard invoice",

@@ -52,6 +52,8 @@ def business():
         deployment.close()
         load.run(*(play(on.port, call, talk_s=0) for call in EARLIER))
         time.sleep(1)  # What those calls had read ahead is not to be counted.
+        exact.requests.clear()
+        google.requests.clear()
         exact.latency_s, google.latency_s = ERP_S, CALENDAR_S
         yield on.port, exact, google
 
@@ -80,21 +82,25 @@ async def play(port, call, after_s=0, talk_s=TALK_S):
     return waits
 
 
+async def play_all(calls, port):
+    return await asyncio.gather(*(play(port, c, n * CALLS_APART_S) for n, c in enumerate(calls)))
+
+
 def measure():
-    with business() as (port, exact, google):
-        for name, calls in (("ordinary", ORDINARY), ("other", OTHERS)):
-            if calls is OTHERS:  # Together they would pass what may be read ahead in one minute.
-                time.sleep(-time.time() % 60)
-            before = len(exact.requests), len(google.requests)
-            played = load.run(*(play(port, c, n * CALLS_APART_S) for n, c in enumerate(calls)))
+    # Each has its own server: together they would pass what may be read ahead in one minute.
+    with business() as first, business() as second:
+        sets = {"ordinary": (ORDINARY, *first), "other": (OTHERS, *second)}
+        playing = [play_all(calls, port) for calls, port, *_ in sets.values()]
+        for name, played in zip(sets, load.run(*playing), strict=True):
+            calls, _, exact, google = sets[name]
             steps = [step for waits in played for step in waits]
             lookups = [ms for tool, ms in steps if tool in LOOKUPS]
             yield (
                 f"{len(calls)} {name} calls: {sum(ms < INSTANT_MS for ms in lookups)} of "
                 f"{len(lookups)} lookups under {INSTANT_MS} ms, "
                 f"{sum(ms for _, ms in steps) / 1000:.1f} s of waiting in {len(steps)} steps; "
-                f"{len(exact.requests) - before[0]} requests to Exact, "
-                f"{len(google.requests) - before[1]} to the calendar"
+                f"{len(exact.requests)} requests to Exact, "
+                f"{len(google.requests)} to the calendar"
             )
             for call, waits in zip(calls, played, strict=True):
                 yield f"  {call.title}: {', '.join(f'{tool} {ms:.0f}' for tool, ms in waits)}"

@@ -54,6 +54,9 @@ class Articles(Provided, ABC):
 
     has_own_prices = False
     """Whether each customer has their own prices, which nobody else may hear."""
+    list_prices_in = ""
+    """The name of its system, if a quote is the same for every customer and quantity. Quotes are
+    then read ahead while a caller chooses between articles."""
     rest_per_page_s: float = 30
     """A list of many pages is read less often than hourly, by this much for each page."""
 

@@ -24,3 +24,6 @@ class Customers(Provided, ABC):
     @abstractmethod
     def by_number(self, number: str) -> Customer | None:
         """The customer with this customer number."""
+
+    def expect_number(self, number: str) -> None:
+        """The caller is being asked to prove this number, which is time to read it ahead."""

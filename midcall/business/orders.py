@@ -2,14 +2,17 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 from midcall.business.customers import customer_target
 from midcall.speech import Reference, name_key
 from midcall.toolbox.call import Customer, Provided
+from midcall.toolbox.lookup import Lookup
+from midcall.toolbox.system import System
 
 Stage = Literal["packed", "sent", "to_collect", "delivered", "trouble"]
 State = Literal[
@@ -71,6 +74,37 @@ class Orders(Provided, ABC):
     def latest_order(self, customer: Customer) -> Order | None:
         """None also where the system cannot tell which orders are this customer's."""
         return None
+
+
+class KeptOrders(Orders):
+    """An order is read ahead while its postcode is asked, and then kept for the call."""
+
+    system: System
+
+    @abstractmethod
+    def read_order(self, number: str) -> Order | None:
+        """As `order`, from the system itself. It has no owner."""
+
+    def lookups(self, asked_as: type) -> Sequence[Lookup]:
+        return [self._numbered] if asked_as is Orders else super().lookups(asked_as)
+
+    def order(self, number: str) -> Order | None:
+        if not (kept := self._numbered(number)):
+            return None
+        parcels = [Parcel(**_with_days(each)) for each in kept["parcels"]]
+        kept |= {"number": Reference(kept["number"]), "parcels": parcels}
+        return Order(**_with_days(kept))
+
+    def expect(self, number: str) -> None:
+        self._numbered.expect(number)
+
+    @cached_property
+    def _numbered(self) -> Lookup:
+        return Lookup(self.read_order, self.system.name, "order")
+
+
+def _with_days(kept: dict[str, Any]) -> dict[str, Any]:
+    return kept | {k: date.fromisoformat(v) for k, v in kept.items() if v and k.endswith("_on")}
 
 
 def digits_of(number: str) -> str:

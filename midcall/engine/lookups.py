@@ -4,8 +4,6 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Any
 
 from pydantic_core import to_json
 
@@ -35,7 +33,8 @@ class CallLookups:
         self._call = call
         self.customer = customer
         self.claimed: str | None = None
-        self.expected: partial[Any] | None = None
+        self.expected: list[tuple[Lookup, Arguments]] = []
+        self.has_proof = False
         self.used: set[str] = set()
         """The names of the lookups that this run did not have to read."""
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from midcall.business.customers import Customers
 from midcall.engine.context import InvocationContext, requests_of
@@ -19,7 +20,7 @@ from midcall.store.answers import Question
 from midcall.store.log import Entry
 from midcall.toolbox.call import Call, Customer, Invocation, Line
 from midcall.toolbox.errors import Busy, Refused, Unavailable
-from midcall.toolbox.lookup import LOGGED_AS, MAX_AGE_S, Keeper, Lookup
+from midcall.toolbox.lookup import LOGGED_AS, MAX_AGE_S, CallerId, Keeper, Lookup
 from midcall.toolbox.reply import Reply, Source, Status
 from midcall.toolbox.run import Party
 from midcall.toolbox.system import RequestFailed
@@ -89,10 +90,8 @@ class ReadAhead:
         if time.monotonic() > self._warmed_at + MAX_AGE_S:
             self._warm()
         self._read_lookups(call, _Reason(None, None))
-        for expected in filter(None, (keeper.expected for keeper in keepers)):
-            if self._admit(call, _EXPECTED) and isinstance(expected.func, Lookup):
-                reason = _Reason(None, _EXPECTED)
-                self._start(partial(self._read, call, reason, expected.func, expected.args))
+        for keeper in keepers:
+            self._read_expected(call, keeper)
         if not self._has_personal:
             return
         claimed = next(filter(None, (keeper.claimed for keeper in keepers)), None)
@@ -105,6 +104,15 @@ class ReadAhead:
                 self._read_lookups(call, _Reason(customer, _CLAIMS))
         elif customer := self._by_caller_id(call):
             self._read_on_caller_id(call, customer)
+
+    def _read_expected(self, call: Call, keeper: Keeper) -> None:
+        if keeper.has_proof:
+            self._store.answers.release(self._allowance(call, _EXPECTED))
+        kept = CallLookups(self._deployment, call, None)
+        for lookup, arguments in keeper.expected:
+            is_word = lookup.most_a_minute is None
+            if kept.is_due(lookup, arguments) and (not is_word or self._admit(call, _EXPECTED)):
+                self._start(partial(self._read, call, _Reason(None, _EXPECTED), lookup, arguments))
 
     def _read_on_caller_id(self, call: Call, customer: Customer) -> None:
         if self._has_personal and self._admit(call, customer.id):
@@ -158,15 +166,24 @@ class ReadAhead:
     def _read_lookups(self, call: Call, reason: _Reason) -> None:
         """Start those about the customer that are due; without one, those about nobody."""
         keeper = CallLookups(self._deployment, call, reason.customer)
+        known: dict[object, object] = {Call: call, Customer: reason.customer, CallerId: call.caller}
         for lookup in self._deployment.lookups:
-            arguments = tuple(call if each is Call else reason.customer for each in lookup.takes)
+            arguments = tuple(map(known.get, lookup.takes))
             is_wanted = (Customer in lookup.takes) == (reason.customer is not None)
-            if is_wanted and keeper.is_due(lookup, arguments):
+            if is_wanted and all(arguments) and keeper.is_due(lookup, arguments):
                 self._start(partial(self._read, call, reason, lookup, arguments))
+
+    def _has_room(self, lookup: Lookup) -> bool:
+        """Take one of the reads that it may have in a minute, in all processes together."""
+        turn = Question(f"reads of {lookup.system} {lookup.name}", uuid4().hex)
+        most = lookup.most_a_minute
+        return most is None or self._store.answers.reserve(turn, 60, most)
 
     def _read(
         self, call: Call, reason: _Reason, lookup: Lookup, arguments: tuple[Any, ...]
     ) -> None:
+        if not self._has_room(lookup):
+            return
         deployment, now, at = self._deployment, time.monotonic(), self._deployment.clock.time()
         run = deployment.new_run(now, now + READ_S, 0, live=False)
         run.keeper = keeper = CallLookups(deployment, call, reason.customer)

@@ -1,9 +1,8 @@
 """Data that is read before a caller asks, and then answers their questions for a few minutes."""
 
 from collections.abc import Callable
-from functools import partial
 from inspect import signature
-from typing import Any, Protocol, get_type_hints
+from typing import Any, NewType, Protocol, get_type_hints
 
 import orjson
 from pydantic_core import to_json
@@ -17,21 +16,34 @@ MAX_AGE_S = 180
 # In the log, this precedes a lookup's name where a tool's would stand. No tool can be named so.
 LOGGED_AS = "lookup:"
 
+CallerId = NewType("CallerId", str)
+"""For a connector's lookup: the number that is calling. A call without one skips the lookup."""
+
 
 class Lookup:
     """A function that reads one system, and whose result a call keeps.
 
     Called in a read, it gives the kept result, waits for one that is being read, or else runs.
     Anywhere else, as in a write, it always runs. The result is given as JSON has it.
+    One that takes more than `Call`, `Customer` or `CallerId` is read ahead only by `expect`.
+
+    `most_a_minute` is how often all calls together may have it read ahead. Without it, `expect`
+    counts as a caller's word, of which only a few in an hour may stay unproven.
     """
 
     def __init__(
-        self, function: Callable[..., object], system: str, name: str, max_age_s: float = MAX_AGE_S
+        self,
+        function: Callable[..., object],
+        system: str,
+        name: str,
+        max_age_s: float = MAX_AGE_S,
+        most_a_minute: int | None = None,
     ) -> None:
         self.function = function
         self.system = system
         self.name = name
         self.max_age_s = max_age_s
+        self.most_a_minute = most_a_minute
         hints = get_type_hints(function)
         self.takes = [hints.get(each) for each in signature(function).parameters]
         """The type of each parameter."""
@@ -53,7 +65,7 @@ class Lookup:
     def expect(self, *arguments: object) -> None:
         """Have it read ahead with these arguments, once the running read has replied."""
         if keeper := _keeper():
-            keeper.expected = partial(self, *arguments)
+            keeper.expected.append((self, arguments))
 
     def outdate(self) -> None:
         """Drop what any call keeps of this system: it has turned out to have changed."""
@@ -76,7 +88,8 @@ class Keeper(Protocol):
 
     customer: Customer | None
     claimed: str | None
-    expected: "partial[Any] | None"
+    expected: list[tuple[Lookup, tuple[object, ...]]]
+    has_proof: bool
 
     def get(self, lookup: Lookup, arguments: tuple[object, ...]) -> str: ...
 
@@ -93,6 +106,12 @@ def expect_customer(number: str) -> None:
     """The caller claims this customer number, and has yet to prove it."""
     if keeper := _keeper():
         keeper.claimed = number
+
+
+def note_proof() -> None:
+    """The caller has proven their right to what was expected, so it was no stranger's word."""
+    if keeper := _keeper():
+        keeper.has_proof = True
 
 
 def _keeper() -> Keeper | None:

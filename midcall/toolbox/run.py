@@ -69,7 +69,7 @@ class Run:
     """Each such request that got a 2xx, with its response."""
     party: Party | None = None
     """None for work that no caller asked for."""
-    at_end: list[Callable[[BaseException | None], None]] = field(default_factory=list)
+    at_end: list[Callable[[BaseException | None], object]] = field(default_factory=list)
     """Each is told what the work raised, if anything."""
     keeper: "Keeper | None" = None
     """What its call keeps of lookups. Only a read has it."""

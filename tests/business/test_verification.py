@@ -8,6 +8,7 @@ from midcall.business.proofs import Proofs
 from midcall.features.verification.failed_proofs import FailedProofs
 from midcall.testing import Conversation
 from midcall.toolbox.call import Invocation, Line
+from midcall.toolbox.lookup import MAX_AGE_S
 from tests.business.helpers import ANNA, BRAM, stranger, verified
 from tools import box
 
@@ -111,12 +112,13 @@ def test_unknown_wrong_and_locked_all_sound_the_same(bench, hubspot):
     assert hears(ANNA, None) == hears(stranger(23), None)
 
 
-def test_a_call_gets_three_attempts_and_then_spares_the_system(bench, hubspot):
+def test_a_call_gets_three_attempts_and_then_spares_the_system(bench, hubspot, clock):
     call = bench.call(ANNA)
     replies = [guess(call, f"200{n} AA").text for n in range(3)]
     assert [reply == EXHAUSTED for reply in replies] == [False, False, True]
+    clock.advance(MAX_AGE_S + 1)
     assert guess(call, "1012 AB").text == EXHAUSTED
-    assert len(hubspot.requests) == 3
+    assert len(hubspot.requests) == 1
 
 
 def test_redialling_by_phone_or_by_number_shares_one_cap_for_a_day(bench, clock):
@@ -155,10 +157,11 @@ def test_a_success_buys_no_more_guesses(bench, hubspot):
     assert guess(call, "2002 AA", "1001").text == EXHAUSTED
 
 
-def test_a_redelivered_guess_and_an_outage_cost_nothing(bench, hubspot):
+def test_a_redelivered_guess_and_an_outage_cost_nothing(bench, hubspot, clock):
     call = bench.call(ANNA)
     for said in ("2000 AA", "2000aa", "2000 AA", "two thousand a a", "I don't know"):
         guess(call, said)
+    clock.advance(MAX_AGE_S + 1)
     hubspot.fail(500, times=2)
     assert [guess(call, f"300{n} AA").status for n in range(2)] == ["unavailable"] * 2
     guess(call, "4000 AA")

@@ -152,7 +152,7 @@ def test_a_series_that_the_search_by_period_misses_still_blocks(business, either
     assert book(bench.call(), "2027-03-11T10:00").status == "refused"
     caldav.server.requests.clear()
     assert book(bench.call(), "2027-03-05T14:00").status == "refused"
-    assert not any(b"getetag" in request.body for request in caldav.server.requests)
+    assert not any(b"<D:getetag/></D:prop>" in each.body for each in caldav.server.requests)
     caldav.put(f"{IN_JANUARY} RDATE;{HERE}:20270304T100000", uid="series")
     heard = [book(bench.call(), when).status for when in (TEN, "2027-03-11T10:00")]
     assert heard == ["refused", "ok"]

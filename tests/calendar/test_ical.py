@@ -94,3 +94,16 @@ def test_each_file_has_its_own_definition_of_a_zone(winter, summer, hour):
     )
     days = ("03-04", "03-11", "04-01")
     assert [blocks(reading, f"{day}T{hour}:00") for day in days] == [True, False, True]
+
+
+def test_a_series_is_not_expanded_again_for_a_part_of_its_period(monkeypatch):
+    text = f"BEGIN:VCALENDAR|BEGIN:VEVENT|UID:kept|{WEEKLY}|END:VEVENT|END:VCALENDAR|"
+    file = ical.File("/main/kept.ics", text.replace("|", "\r\n").encode())
+
+    def during(first, last):
+        return ical.occurrences(file, at(first).timestamp(), at(last).timestamp(), ZONE)
+
+    during("2027-03-01", "2027-04-30")
+    monkeypatch.delattr(ical, "_expanded")
+    week = during("2027-03-11T08:00", "2027-03-12")
+    assert blocks(week, "03-11T10:00") and len(week.entries) == 1

@@ -1,6 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from tests.calendar.desk import ELEVEN, EVA, OTHER, TEN, TWO, book, cancel, move
+from midcall.connectors.calcom.connector import AHEAD_A_MINUTE
+from tests.calendar.desk import ELEVEN, EVA, OTHER, TEN, TWO, book, cancel, clinic, move
+from tests.calendar.hosts import at
 
 
 @pytest.fixture
@@ -28,7 +32,7 @@ def test_own_appointments_and_any_day_need_no_request(business, outside, ring):
     for day in ("2027-03-04", "2027-04-01"):
         reply = call.ask("free_slots", when=day)
         assert reply.text == bench.call().ask("free_slots", when=day).text
-        assert reply.source == ("fresh" if "cal.com" in bench.deployment.systems else "prefetched")
+        assert reply.source == "prefetched"
 
 
 def test_another_callers_write_shows_at_once(business, google, ring):
@@ -59,3 +63,80 @@ def test_a_move_reads_once_and_sees_what_staff_did_since(business, google, ring)
     google.server.requests.clear()
     assert move(call, TEN, TWO, name="Eva Smit").status == "ok"
     assert [request.method for request in google.server.requests] == ["GET", "PATCH"]
+
+
+def test_the_later_weeks_need_no_request_either(business, google, ring):
+    bench = business(google)
+    for day in ("04-06", "04-07", "05-20"):
+        google.add(f"2027-{day}T09:00", minutes=480)
+    book(bench.call(EVA), "2027-05-21T10:00")
+    call = ring(bench)
+    assert call.ask("list_appointments", name="Eva Smit")[1:] == ("ok", "prefetched")
+    for day, first in (("04-06", "eighth"), ("05-20", "twenty-first")):
+        reply = call.ask("free_slots", when=f"2027-{day}")
+        assert first in reply.text and reply.source == "prefetched"
+    assert call.ask("free_slots", when="2027-09-01")[1:] == ("ok", "fresh")
+
+
+def test_what_cal_com_has_given_away_since_is_not_booked_or_offered_again(business, calcom, ring):
+    call = ring(business(calcom))
+    calcom.server.elsewhere.append((at(ELEVEN), at(TWO)))
+    assert is_free(call, ELEVEN)
+    assert book(call, ELEVEN).status == "refused"
+    assert not is_free(call, ELEVEN)
+
+
+def test_a_rush_of_calls_leaves_most_of_cal_coms_limit_to_callers(business, calcom, clock):
+    bench = business(calcom, clinic(calcom))
+    for _ in range(AHEAD_A_MINUTE // 2 + 2):
+        bench.call().event("call.started")
+        bench.wait()
+    assert sum("slots" in each.path for each in calcom.server.requests) == AHEAD_A_MINUTE
+    clock.advance(61)
+    bench.call().event("call.started")
+    bench.wait()
+    assert sum("slots" in each.path for each in calcom.server.requests) == AHEAD_A_MINUTE + 2
+
+
+@pytest.mark.parametrize(
+    ("name", "to", "reads"),
+    [("google", TWO, 2), ("google", "2027-06-03T14:00", 3), ("calcom", TWO, 3)],
+)
+def test_a_move_reads_everything_side_by_side(request, business, name, to, reads):
+    host = request.getfixturevalue(name)
+    server, call = host.server, business(host, clinic(host)).call(EVA)
+    assert book(call, service="check-up", staff="Smit").status == "ok"
+    server.requests.clear()
+    server.fail("hang", method="GET", times=reads)
+    with ThreadPoolExecutor() as pool:
+        moving = pool.submit(move, call, to=to)
+        server.wait_for(lambda: server.in_flight == reads)
+        server.heal()
+    assert moving.result().status == "ok"
+    assert [each.method for each in server.requests] == ["GET"] * reads + [host.change]
+
+
+def test_cal_com_cancels_after_one_read(business, calcom):
+    call = business(calcom).call(EVA)
+    book(call)
+    calcom.server.requests.clear()
+    assert cancel(call).status == "ok" and calcom.events() == []
+    assert [each.method for each in calcom.server.requests] == ["GET", "POST"]
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_caldav_moves_the_file_that_it_has_just_listed(business, either_caldav, is_edited):
+    caldav, call = either_caldav, business(either_caldav).call(EVA)
+    book(call)
+    ((_, _, uid),), methods = caldav.events(), []
+
+    def relay(request):
+        if is_edited and request.method == "PUT" and "PUT" not in methods:
+            caldav.add(TEN, uid=uid)
+        methods.append(request.method)
+        return caldav.relay(request)
+
+    caldav.server.handler = relay
+    assert move(call).status == "ok"
+    assert caldav.events() == [(TWO, "Staff" if is_edited else "Eva Smit", uid)]
+    assert ("GET" in methods) == is_edited

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from midcall.engine.read_ahead import MOST_UNPROVEN
-from midcall.toolbox.call import Invocation
 from tests.exact.helpers import sent
+from tests.talking import say
 
 SHIPPED = date(2027, 2, 10)
 QUESTIONS = [
@@ -28,19 +28,7 @@ def books(exact, bench, smit):
     exact.requests.clear()
 
 
-@pytest.fixture
-def say(bench, clock):
-    def say(call, tool, **arguments):
-        """As a platform asks, with time to read ahead afterwards."""
-        clock.advance(1)
-        (reply,) = bench.engine.answer([Invocation(call.line, tool, arguments)], goes_on=True)
-        bench.wait()
-        return reply
-
-    return say
-
-
-def test_four_requests_answer_a_whole_call_as_exact_itself_would(exact, bench, call, say):
+def test_four_requests_answer_a_whole_call_as_exact_itself_would(exact, bench, call):
     other_phone = bench.call("+31655509999")
     assert say(other_phone, "verify_caller", customer_number="1001").status == "question"
     assert len(exact.requests) == 4
@@ -52,7 +40,7 @@ def test_four_requests_answer_a_whole_call_as_exact_itself_would(exact, bench, c
     assert heard == [(call.ask(t, **a).text, "ok", "prefetched") for t, a in QUESTIONS]
 
 
-def test_claiming_customer_numbers_soon_costs_nothing(exact, bench, say):
+def test_claiming_customer_numbers_soon_costs_nothing(exact, bench):
     for n in range(MOST_UNPROVEN + 3):
         stranger = bench.call(f"+316555099{n:02}")
         for _ in range(2):
@@ -60,7 +48,7 @@ def test_claiming_customer_numbers_soon_costs_nothing(exact, bench, say):
     assert len(exact.requests) == 4 * MOST_UNPROVEN
 
 
-def test_it_stops_before_other_work_and_callers_do(exact, bench, call, say):
+def test_it_stops_before_other_work_and_callers_do(exact, bench, call):
     exact.day.limit = 100
     exact.day.spend(exact.division, 62)
     call.ask("balance")
@@ -73,21 +61,21 @@ def test_it_stops_before_other_work_and_callers_do(exact, bench, call, say):
 
 
 @pytest.mark.parametrize("number", ["4", "999"])
-def test_an_order_is_read_while_its_postcode_is_asked_whether_or_not_it_exists(bench, say, number):
+def test_an_order_is_read_while_its_postcode_is_asked_whether_or_not_it_exists(bench, number):
     stranger = bench.call("+31655509999")
     say(stranger, "order_status", number=number)
     reply = say(stranger, "order_status", number=number, postcode="3511 CD")
     assert reply.source == "prefetched" and "shipped" not in reply.text
 
 
-def test_a_forged_number_makes_none_of_its_owners_orders_quicker(bench, say):
+def test_a_forged_number_makes_none_of_its_owners_orders_quicker(bench):
     forger = bench.call("+31655501234")
     forger.event("call.started")
     bench.wait()
     assert say(forger, "order_status", number="4", postcode="3511 CD").source == "fresh"
 
 
-def test_an_order_whose_lines_did_not_fit_is_asked_for_by_itself(exact, bench, smit, say):
+def test_an_order_whose_lines_did_not_fit_is_asked_for_by_itself(exact, bench, smit):
     exact.add_order(smit, 3, shipped_on=[SHIPPED] * 60 + [date(2027, 2, 11)])
     known = bench.call("+31655501234")
     say(known, "verify_caller", postcode="1012 AB")

@@ -10,6 +10,7 @@ from midcall.speech import LANGUAGES
 from tests.business.helpers import states, work_through
 from tests.exact.helpers import customer, sent
 from tests.sales.helpers import copy_articles, examine
+from tests.talking import say
 
 YEAST = [{"article": "verse gist", "quantity": 3}]
 
@@ -238,3 +239,12 @@ def test_an_order_that_never_arrived_can_be_made_once_that_is_certain(exact, ben
     assert (states(bench), new_lines(exact)) == (["failed"], [])
     assert order(call, YEAST)[1].status == "ok"
     assert len(new_lines(exact)) == 1
+
+
+def test_a_customers_first_price_takes_one_round_of_requests(exact, bench):
+    call = bench.call("+31655501234")
+    say(call, "verify_caller", postcode="1012 AB")
+    exact.requests.clear()
+    assert "nineteen euros" in call.ask("check_stock", article="1010").text
+    asked = sorted(each.path.rpartition("/")[2] for each in exact.requests)
+    assert asked == ["SalesItemPrice", "StockPosition"]

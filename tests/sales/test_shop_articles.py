@@ -6,6 +6,7 @@ from midcall.operations.doctor import examine_deployment
 from midcall.toolbox.system import RequestFailed
 from tests.business.helpers import items
 from tests.sales.helpers import copy_articles, examine, shop_environment
+from tests.talking import say
 from tools import box
 
 
@@ -172,3 +173,14 @@ def test_the_doctor_says_which_system_is_missing(deploy, toml):
     findings = examine_deployment(deploy(box, toml).deployment)
     (problem,) = (each for each in findings if each.subject == "sales")
     assert (problem.level, "[exact]" in problem.text) == ("problem", True)
+
+
+def test_stock_is_read_while_the_caller_chooses_and_kept_a_minute(shop, open_shop, clock):
+    shop.add_product("Shirt", "59.00", {"Blue": 4, "White": 0})
+    bench = open_shop(shop)
+    call = bench.call()
+    assert say(call, "check_stock", article="shirt").status == "question"
+    reply = say(call, "check_stock", article="the blue one", quantity=5)
+    assert reply == (stock(bench, "blue shirt", quantity=5), "ok", "prefetched")
+    clock.advance(60)
+    assert say(call, "check_stock", article="blue shirt").source == "fresh"

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from tests.tables.places import PARTS, PRICE, REPAIR, REPAIRS, WAITING, doctor
+from tests.talking import say
 
 
 @pytest.fixture(params=["csv", "workbook", "url", "sheet", "sqlite", "postgresql"])
@@ -54,3 +55,11 @@ def test_a_missing_column_is_named_and_no_caller_hears_not_found(on, place):
     bench = on(place, REPAIR)
     assert bench.call().ask("repair", number="412").status == "unavailable"
     assert "has no column 'Price'" in doctor(bench)
+
+
+def test_without_a_reported_start_a_table_is_fetched_after_the_first_reply(on, sheet):
+    sheet.fill(REPAIRS)
+    call = on(sheet, REPAIR).call()
+    say(call, "opening_hours")
+    sheet.google.fail(503, times=None)
+    assert say(call, "repair", number="412").text == WAITING

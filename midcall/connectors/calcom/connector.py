@@ -1,6 +1,6 @@
 """Cal.com, which decides what is free, and gives a booking a new uid whenever it moves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -11,7 +11,7 @@ from midcall.connectors.calcom.event_types import EventTypes, limits
 from midcall.connectors.calcom.settings import CALENDAR
 from midcall.features.appointments.booking_rules import BookingRules, Wish
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.calendar_sync import side_by_side
+from midcall.features.appointments.calendar_sync import AHEAD_S, side_by_side
 from midcall.features.appointments.host import (
     Entry,
     Host,
@@ -24,11 +24,14 @@ from midcall.features.appointments.host import (
 )
 from midcall.systems.connector import Connector, Finding, Wiring
 from midcall.toolbox.errors import Unavailable
+from midcall.toolbox.lookup import Lookup
 from midcall.toolbox.system import RequestFailed
 
 DAY_S = 86400
 # The key in a booking's metadata that holds the proposed id. A move keeps it.
 MARK = "midcall"
+# How many requests for free times are sent ahead in a minute. Cal.com allows 120 in all.
+AHEAD_A_MINUTE = 30
 _PENDING = "the booking awaits confirmation in Cal.com"
 _NOT_FREE = ("already has booking", "not available", "no_available_users", "can't be booked at")
 
@@ -49,18 +52,36 @@ class CalCom(Host):
         self._clock = wiring.clock
         self._zone = wiring.settings.timezone
         self._warnings: list[str] = []
+        most = AHEAD_A_MINUTE // len(self._owners)
+        self._coming = Lookup(self._coming_starts, self.name, "free times", most_a_minute=most)
+
+    def lookups(self, asked_as: type) -> Sequence[Lookup]:
+        return [self._coming]
 
     def starts(self, resource: str, wish: Wish, start: float, end: float) -> set[float]:
         type_id, old = self._calendar.event_type(resource, wish.service), wish.moving
         self._event_types.require(type_id, self._calendar.minutes_of(wish.service))
+        if old and old.resource == resource and self.can_keep_event(old, wish.service):
+            return set(self._slots(type_id, start, end, bookingUidToReschedule=old.event_id or ""))
+        if end < self._clock.time() + AHEAD_S and (kept := self._coming.kept()):
+            first, last, by_type = kept
+            if first <= start and end <= last:
+                return set(by_type[type_id])
+        return set(self._slots(type_id, start, end))
+
+    def _coming_starts(self) -> tuple[float, float, dict[str, list[float]]]:
+        """A period, and by event type the start times in it."""
+        start, end = self._clock.time() - DAY_S, self._clock.time() + AHEAD_S
+        found = side_by_side(partial(self._slots, start=start, end=end), list(self._owners))
+        return start, end, dict(zip(self._owners, found, strict=True))
+
+    def _slots(self, type_id: str, start: float, end: float, **more: str) -> list[float]:
         # It counts start times from the start of the period, so only whole days always agree.
         first, last = (datetime.fromtimestamp(at, self._zone).date() for at in (start, end))
         start, end = instant(first, self._zone), instant(last + timedelta(days=1), self._zone)
-        query = {"eventTypeId": type_id, "start": stamp(start), "end": stamp(end - 1)}
-        if old and old.resource == resource and self.can_keep_event(old, wish.service):
-            query["bookingUidToReschedule"] = old.event_id or ""
+        query = {"eventTypeId": type_id, "start": stamp(start), "end": stamp(end - 1), **more}
         days = self._api.send("GET", "slots", params=query | {"timeZone": self._zone.key})
-        return {_instant(slot["start"]) for slots in days.values() for slot in slots}
+        return [_instant(slot["start"]) for slots in days.values() for slot in slots]
 
     def busy(self, resource: str, start: float, end: float) -> list[Entry]:
         """Its bookings. A pending one counts, though Cal.com may still offer its time."""
@@ -116,12 +137,20 @@ class CalCom(Host):
             raise Unavailable("Cal.com does not move a booking to its own time") from None
 
     def remove(self, booking: Booking) -> None:
-        if not (found := self._current(booking)):
-            self.check(booking.resource)
+        """Its last known uid is tried first. The answer tells if that has been moved since."""
+        if not has_proposed_id(booking) and self._cancel(booking.event_id, allow=[400, 404]):
             return
+        if found := self._current(booking):
+            self._cancel(found["uid"])
+        else:
+            self.check(booking.resource)
+
+    def _cancel(self, uid: str | None, allow: Sequence[int] = ()) -> bool:
         body = {"cancellationReason": "Cancelled through midcall"}
-        if is_live(self._api.send("POST", f"bookings/{found['uid']}/cancel", json=body)):
+        ended = self._api.send("POST", f"bookings/{uid}/cancel", json=body, allow=allow)
+        if ended and is_live(ended):
             raise RequestFailed("Cal.com does not confirm the cancellation")
+        return bool(ended and not ended.get("rescheduledToUid"))
 
     def check(self, resource: str) -> None:
         side_by_side(self._event_types.read, self._types_of[resource])

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from midcall.connectors.caldav import ical
 from midcall.connectors.caldav.ical import File
-from midcall.connectors.caldav.series import DATA, EVENTS, IrregularSeries
+from midcall.connectors.caldav.series import EVENTS, IrregularSeries
 from midcall.connectors.caldav.server import NAMES, Server, file_of, path_of, text
 from midcall.connectors.caldav.settings import CALENDAR
 from midcall.features.appointments.bookings import Booking
@@ -19,6 +19,7 @@ from midcall.features.appointments.host import Entry, Host
 from midcall.settings import SettingsError
 from midcall.systems.connector import Connector, Finding, Wiring
 from midcall.toolbox.errors import Unavailable
+from midcall.toolbox.run import running
 from midcall.toolbox.system import RequestFailed, Response
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ _RIGHTS = "D:current-user-privilege-set D:current-user-principal D:owner"
 _ENOUGH = ({"all"}, {"write"}, {"bind", "write-content", "unbind"})
 # Servers differ in how they expand a series, so we ask for it whole.
 _PERIOD = '<C:time-range start="{:%Y%m%dT%H%M%SZ}" end="{:%Y%m%dT%H%M%SZ}"/>'
+_TAGGED_DATA = "<D:prop><D:getetag/><C:calendar-data/></D:prop>"
 _PROBED_S = 28 * ical.DAY_S
 _FIXES = {
     401: "check calendar.user and MIDCALL_CALENDAR_PASSWORD; many hosts want an app password",
@@ -55,6 +57,8 @@ class CalDav(Host):
         self._clock = wiring.clock
         self._sees_all = settings.no_private_events
         self._warnings: set[str] = set()
+        self._listed: dict[int, dict[str, tuple[str, File]]] = {}
+        """For each run under way, the files that it has read, with their ETags."""
         self._paths: dict[str, str] = {}
         for name, resource in settings.resources.items():
             url = urljoin(base, resource.calendar if name else None)
@@ -97,11 +101,15 @@ class CalDav(Host):
 
     def _edit(self, booking: Booking, edited: Callable[[File, Booking], bytes]) -> None:
         path = self._path(booking.resource, booking.event_id)
+        tag, listed = self._listed.get(id(running()), {}).pop(path_of(path), ("", None))
+        if listed and _if_match(tag):
+            headers = _ICS | _if_match(tag)
+            response = self._server.send("PUT", path, edited(listed, booking), headers, [412])
+            if response.status_code != 412 and _done(response):
+                return
         current = self._server.send("GET", path)
-        # Staff may be editing it at this moment. A weak tag can never match, so it is left out.
-        tag = current.headers.get("etag", "")
-        headers = _ICS | ({"If-Match": tag} if tag.startswith('"') else {})
         event = edited(File(path, current.content), booking)
+        headers = _ICS | _if_match(current.headers.get("etag", ""))
         _done(self._server.send("PUT", path, event, headers))
 
     def remove(self, booking: Booking) -> None:
@@ -129,9 +137,14 @@ class CalDav(Host):
         return [Finding("warning", "caldav", each) for each in sorted(self._warnings)]
 
     def _during(self, resource: str, start: float, end: float) -> list[File]:
-        query = DATA + EVENTS.format(_PERIOD.format(ical.utc(start), ical.utc(end)))
+        query = _TAGGED_DATA + EVENTS.format(_PERIOD.format(ical.utc(start), ical.utc(end)))
         items = self._server.report(self._paths[resource], "C:calendar-query", query)
-        return list(map(file_of, items))
+        files, run = list(map(file_of, items)), running()
+        # So that a write can change one without fetching it again.
+        listed = self._listed.setdefault(id(run), {})
+        listed |= {f.name: (text(i, "D:getetag"), f) for i, f in zip(items, files, strict=True)}
+        run.at_end.append(lambda _: self._listed.pop(id(run), None))
+        return files
 
     def _irregular(self, resource: str) -> list[File]:
         return self._series[resource].at(self._version(resource))
@@ -175,6 +188,11 @@ def _by_file(entry: Entry, file: File) -> Entry:
     if entry.id and name.endswith(".ics"):
         return entry._replace(id=name.removesuffix(".ics"))
     return entry._replace(title="", text="")
+
+
+def _if_match(tag: str) -> dict[str, str]:
+    """Staff may be editing it at this moment. A weak tag can never match, so it is left out."""
+    return {"If-Match": tag} if tag.startswith('"') else {}
 
 
 def _is_anothers(folder: Element, owner_property: str) -> bool:

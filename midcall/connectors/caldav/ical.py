@@ -1,6 +1,7 @@
 """Reading and writing iCalendar (RFC 5545)."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, tzinfo
@@ -48,7 +49,16 @@ def occurrences(file: File, start: float, end: float, zone: tzinfo) -> Reading:
     """
     with _readable(file):
         # In whole weeks, so that the next caller's period is the same.
-        return _occurrences(file.data, start // WEEK_S * WEEK_S, -(-end // WEEK_S) * WEEK_S, zone)
+        start, end = start // WEEK_S * WEEK_S, -(-end // WEEK_S) * WEEK_S
+        known = _readings(file.data, zone)
+        for first, last, (entries, doubts) in known.copy():
+            if first <= start and end <= last:
+                within = (
+                    each for each in entries if each.starts_at <= end and each.ends_at >= start
+                )
+                return Reading(tuple(within), doubts)
+        known.append((start, end, reading := _occurrences(file.data, start, end, zone)))
+        return reading
 
 
 def single(file: File, zone: tzinfo) -> Entry | None:
@@ -99,6 +109,11 @@ def _edited(file: File, edit: Callable[[Event], None]) -> bytes:
 
 
 @lru_cache(maxsize=4096)
+def _readings(data: bytes, zone: tzinfo) -> deque[tuple[float, float, Reading]]:
+    """A file's last few, each with its period. A series is walked from its very first day."""
+    return deque(maxlen=4)
+
+
 def _occurrences(data: bytes, start: float, end: float, zone: tzinfo) -> Reading:
     """Each attempt blocks more than the one before."""
     for attempt in (data, _ZONE.sub(b"", data)):

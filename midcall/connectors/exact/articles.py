@@ -1,6 +1,6 @@
 """Exact's items, with their stock and a customer's price."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -8,8 +8,10 @@ from functools import partial
 from typing import TypeVar
 
 from midcall.business.articles import Article, ArticlePage, Articles, Quote, Stock
+from midcall.business.customers import Customers
 from midcall.connectors.exact import odata
 from midcall.connectors.exact.api import NAME, Api, together
+from midcall.connectors.exact.customers import ExactCustomers
 from midcall.connectors.exact.listings import ACCOUNTS, after_version
 from midcall.connectors.exact.odata import Row
 from midcall.connectors.exact.prices import Prices
@@ -17,6 +19,7 @@ from midcall.connectors.exact.quota import Forbidden
 from midcall.connectors.exact.sync import SWEEP_S_PER_PAGE
 from midcall.systems.connector import Wiring
 from midcall.toolbox.call import Customer
+from midcall.toolbox.lookup import Lookup
 
 T = TypeVar("T")
 
@@ -40,6 +43,10 @@ class ExactArticles(Articles):
     def source(self) -> str:
         return f"Division {self.api.division} in Exact Online"
 
+    def lookups(self, asked_as: type) -> Sequence[Lookup]:
+        has_customers = isinstance(self.wiring.find(Customers), ExactCustomers)
+        return [self._prices.currency] if asked_as is Articles and has_customers else []
+
     def page(self, cursor: str | None) -> ArticlePage:
         with self.api.expendable(ITEMS):
             if cursor:
@@ -53,7 +60,7 @@ class ExactArticles(Articles):
         stock = partial(_unless_forbidden, partial(self._stock, article))
         if not (customer and self.knows(customer)):
             return Quote(stock(), None)
-        price = partial(self._prices.price, article, quantity, customer.id, self.today())
+        price = partial(self._prices.price, article, quantity, customer, self.today())
         return Quote(*together(stock, partial(_unless_forbidden, price)))
 
     def knows(self, customer: Customer) -> bool:
@@ -74,7 +81,8 @@ class ExactArticles(Articles):
             "Callers do not hear what is in stock.": partial(self._position, sample)
         }
         if account := self.api.first(ACCOUNTS.endpoint, "ID", ACCOUNTS.everyone):
-            price = partial(self._prices.price, sample, Decimal(1), account["ID"], self.today())
+            anyone = Customer(account["ID"], "", NAME)
+            price = partial(self._prices.price, sample, Decimal(1), anyone, self.today())
             checks["Customers do not hear their prices."] = price
         for missed, check in checks.items():
             try:

@@ -8,8 +8,10 @@ from xml.etree.ElementTree import ParseError, fromstring
 
 from midcall.business.articles import Article, Price
 from midcall.connectors.exact import odata
-from midcall.connectors.exact.api import FORBIDDEN_S, Api, together
+from midcall.connectors.exact.api import FORBIDDEN_S, NAME, Api, together
 from midcall.speech import Money
+from midcall.toolbox.call import Customer
+from midcall.toolbox.lookup import Lookup
 from midcall.toolbox.system import RequestFailed
 
 PRICE = "read/logistics/SalesItemPrice"
@@ -36,14 +38,18 @@ class Prices:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._parameters: dict[str, str] = {}
-        self._currency = lru_cache(1024)(self._read_currency)
+        self._currency_of = lru_cache(1024)(self._read_currency)
+        self.currency = Lookup(self._currency, NAME, "currency")
+        """A price is asked in it, and both requests in a row can outlast the deadline."""
 
-    def price(self, article: Article, quantity: Decimal, account: str, day: date) -> Price | None:
+    def price(
+        self, article: Article, quantity: Decimal, buyer: Customer, day: date
+    ) -> Price | None:
         """Raises `Forbidden` if Exact does not let us ask."""
-        parameters, currency = together(self.parameters, partial(self._currency, account))
+        parameters, currency = together(self.parameters, partial(self.currency, buyer))
         values = {
             "item": odata.guid(article.id),
-            "customer": odata.guid(account),
+            "customer": odata.guid(buyer.id),
             "quantity": f"{quantity:f}",
             "unit": odata.text(article.details["unit"]),
             "day": f"datetime'{day}T00:00:00'",
@@ -78,6 +84,9 @@ class Prices:
             raise RequestFailed("exact sent a page instead of data, as it does in maintenance")
         found = root.iterfind(".//{*}FunctionImport[@Name='SalesItemPrice']/{*}Parameter")
         return [each.get("Name", "") for each in found]
+
+    def _currency(self, customer: Customer) -> str:
+        return self._currency_of(customer.id)
 
     def _read_currency(self, account: str) -> str:
         row = self._api.first("crm/Accounts", "SalesCurrency", f"ID eq {odata.guid(account)}")

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, NamedTuple, Unpack
@@ -18,6 +18,7 @@ from midcall.systems.hints import hinting
 from midcall.tables import past_date
 from midcall.toolbox.call import Customer
 from midcall.toolbox.errors import Unavailable
+from midcall.toolbox.lookup import CallerId, Lookup
 from midcall.toolbox.system import Options, RequestFailed, System
 
 Json = dict[str, Any]
@@ -29,6 +30,8 @@ BATCH = 100
 MOST_PAGES = 10
 # A property holds 65,536 characters, and the marker must still fit.
 TEXT_CHARS = 65_000
+# A fifth of the searches that an account may make.
+AHEAD_A_MINUTE = 60
 
 _PHONES = {
     "phone": "hs_searchable_calculated_phone_number",
@@ -70,8 +73,24 @@ class HubSpot(Connector, Customers, Desk):
         self._fact_properties = [
             properties[fact] for fact in VERIFICATION.of(wiring.settings).facts
         ]
+        self._holders = Lookup(self._with_phone, SOURCE, "caller", most_a_minute=AHEAD_A_MINUTE)
+        self._numbered = Lookup(self._with_number, SOURCE, "customer number")
+
+    def lookups(self, asked_as: type) -> Sequence[Lookup]:
+        return [self._holders, self._numbered] if asked_as is Customers else []
 
     def by_phone(self, number: str) -> list[Customer]:
+        return list(map(self._customer, self._holders(number)))
+
+    def by_number(self, number: str) -> Customer | None:
+        found = self._numbered(number) if self._settings.customer_number_property else []
+        return self._customer(found[0]) if len(found) == 1 else None
+
+    def expect_number(self, number: str) -> None:
+        if self._settings.customer_number_property:
+            self._numbered.expect(number)
+
+    def _with_phone(self, number: CallerId) -> list[Json]:
         try:
             parsed = phonenumbers.parse(number)
         except phonenumbers.NumberParseException:
@@ -81,17 +100,15 @@ class HubSpot(Connector, Customers, Desk):
         tests = [(name, zero + national) for name in _PHONES.values() for zero in ("", "0")]
         region = self._wiring.settings.country or phonenumbers.region_code_for_number(parsed)
         return [
-            self._customer(contact)
+            contact
             for contact in self._contacts(tests)
             if number in [_e164(contact["properties"].get(name), region) for name in _PHONES]
         ]
 
-    def by_number(self, number: str) -> Customer | None:
-        if not (name := self._settings.customer_number_property):
-            return None
+    def _with_number(self, number: str) -> list[Json]:
+        name = str(self._settings.customer_number_property)
         dashed = re.sub(r"(?<=[A-Z])(?=\d)", "-", number)  # Callers do not say the dash of K-1001.
-        found = self._contacts([(name, each) for each in dict.fromkeys([number, dashed])])
-        return self._customer(found[0]) if len(found) == 1 else None
+        return self._contacts([(name, each) for each in dict.fromkeys([number, dashed])])
 
     def file(self, filing: Filing) -> None:
         kind = _kind(filing)
@@ -100,7 +117,7 @@ class HubSpot(Connector, Customers, Desk):
         if contact := self._contact_for(filing):
             link = {"associationCategory": "HUBSPOT_DEFINED", "associationTypeId": kind.to_contact}
             body["associations"] = [{"to": {"id": contact}, "types": [link]}]
-        self._ask("POST", kind.path, json=body, changes=True)
+        self._ask("POST", kind.path, json=body, changes=True, outdates=False)
 
     def has(self, filing: Filing) -> bool:
         """Search lags behind writes, so only its yes counts. A no comes from reading records."""

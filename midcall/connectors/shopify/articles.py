@@ -30,6 +30,8 @@ VARIANT = """query($id: ID!) {
 
 
 class ShopifyArticles(Articles):
+    list_prices_in = "shopify"
+
     def __init__(self, shop: str, query: Callable[..., Json], clock: Clock) -> None:
         self._shop = shop
         self._query = query

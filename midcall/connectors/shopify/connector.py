@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
-from midcall.business.orders import Order, Orders, Parcel, Stage, State, digits_of, meant
+from midcall.business.orders import KeptOrders, Order, Parcel, Stage, State, digits_of, meant
 from midcall.connectors.shopify import articles
 from midcall.connectors.shopify.settings import SHOPIFY, ShopifySettings
 from midcall.speech import Reference, name_key
@@ -78,19 +78,19 @@ class Denied(RequestFailed):
     """The app lacks a scope."""
 
 
-class Shopify(Connector, Orders):
+class Shopify(Connector, KeptOrders):
     def __init__(self, wiring: Wiring, settings: ShopifySettings) -> None:
         self._settings = settings
         self._zone = wiring.settings.timezone
         self._clock = wiring.clock
-        self._system = System("shopify", settings.shop)
+        self.system = System("shopify", settings.shop)
         self._bearer = Bearer(self._grant, wiring.clock)
         self._naming, self._naming_until = ("", ""), float("-inf")
         self._sees_pickups = True
-        self.systems = [self._system]
+        self.systems = [self.system]
         self.provides = [articles.ShopifyArticles(settings.shop, self.query, wiring.clock)]
 
-    def order(self, number: str) -> Order | None:
+    def read_order(self, number: str) -> Order | None:
         prefix, suffix = self._affixes()
         bare = name_key(number).removeprefix(name_key(prefix)).removesuffix(name_key(suffix))
         in_full = prefix + digits_of(number) + suffix
@@ -185,7 +185,7 @@ class Shopify(Connector, Orders):
             body = {"query": query, "variables": variables}
             headers = {"X-Shopify-Access-Token": token}
             with hinting(_HINTS):
-                return self._system.post(API, json=body, headers=headers, changes=False)
+                return self.system.post(API, json=body, headers=headers, changes=False)
 
         token = self._settings.token
         reply = (ask(token.get_secret_value()) if token else self._bearer.send(ask)).json()
@@ -204,7 +204,7 @@ class Shopify(Connector, Orders):
         }
         with hinting(_HINTS):
             path = "/admin/oauth/access_token"
-            response = self._system.post(path, form=form, changes=False, allow=(400, 401, 403))
+            response = self.system.post(path, form=form, changes=False, allow=(400, 401, 403))
         if response.status_code != 200:
             fix = _OTHER_ORGANISATION if "shop_not_permitted" in response.text else _LOGIN
             raise RequestFailed(f"shopify answered {response.status_code}: {fix}")

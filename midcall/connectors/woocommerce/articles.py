@@ -32,6 +32,8 @@ class Pricing(NamedTuple):
 
 
 class WooCommerceArticles(Articles):
+    list_prices_in = "woocommerce"
+
     def __init__(self, system: System, hints: dict[int, str], clock: Clock) -> None:
         self._system = system
         self._hints = hints | {403: "the key's user may not read products, or a firewall objects"}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
 
-from midcall.business.orders import Order, Orders, Parcel, State, digits_of, meant
+from midcall.business.orders import KeptOrders, Order, Parcel, State, digits_of, meant
 from midcall.connectors.woocommerce.articles import WooCommerceArticles
 from midcall.connectors.woocommerce.settings import WOOCOMMERCE, WooCommerceSettings
 from midcall.speech import Reference
@@ -49,7 +49,7 @@ _HINTS = {
 }
 
 
-class WooCommerce(Connector, Orders):
+class WooCommerce(Connector, KeptOrders):
     def __init__(self, wiring: Wiring, settings: WooCommerceSettings) -> None:
         self._zone = wiring.settings.timezone
         self._clock = wiring.clock
@@ -67,7 +67,7 @@ class WooCommerce(Connector, Orders):
         self.systems = [self.system]
         self.provides = [WooCommerceArticles(self.system, _HINTS, wiring.clock)]
 
-    def order(self, number: str) -> Order | None:
+    def read_order(self, number: str) -> Order | None:
         if not (digits := digits_of(number)):
             return None
         # A search is slow, so it is only for shops whose numbers are not their ids.

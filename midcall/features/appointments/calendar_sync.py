@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from operator import call
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ from midcall.features.appointments.host import (
     without_notes,
 )
 from midcall.features.appointments.settings import CALENDAR
-from midcall.features.appointments.snapshots import Snapshot, current_plan
+from midcall.features.appointments.snapshots import Plan, Snapshot, current_plan
 from midcall.systems.connector import Wiring
 from midcall.toolbox.errors import Unavailable
 from midcall.toolbox.lookup import Lookup
@@ -36,6 +36,8 @@ SHORTEST_S = 300
 BACK_S = 7 * 86400
 # How much of the calendars is read ahead in a call, and the most that a write reads at once.
 AHEAD_S = 36 * 86400
+# The weeks up to here are read next, apart, so that no question about the first waits for them.
+LATER_S = 100 * 86400
 # A working day, with its night and its buffers, lies within this of any of its moments.
 AROUND_S = 2 * 86400
 
@@ -57,6 +59,14 @@ class CalendarSync:
         self.on_correction: Callable[[Booking], object] = lambda _: None
         system = host.systems[0].name if host else ""
         self.coming_weeks = Lookup(self._coming_weeks, system, "calendar")
+        self._later_weeks = Lookup(self._weeks_after, system, "later weeks")
+
+    def lookups(self) -> list[Lookup]:
+        """What a call reads ahead. Where the host decides the starts, later events are no help."""
+        if (host := self._host) is None:
+            return []
+        has_later = not host.decides_starts and self._horizon_s + AROUND_S > AHEAD_S
+        return [self.coming_weeks, *[self._later_weeks] * has_later, *host.lookups(Host)]
 
     def look(
         self, wish: Wish, start: float, end: float
@@ -65,8 +75,15 @@ class CalendarSync:
         host, busy = self._host, partial(self.busy, wish.resources, start, end)
         if host is None or not host.decides_starts:
             return busy(), {}
-        offers = [partial(host.starts, resource, wish, start, end) for resource in wish.resources]
-        reads: list[Callable[[], Any]] = [busy, *offers]
+        plan = current_plan.get()
+        is_near = plan and plan.start - AROUND_S <= start and end <= plan.start + AROUND_S
+        known = plan.starts if plan and is_near else {}
+
+        def offered(resource: str) -> Container[float]:
+            read = known.get(_asked(resource, wish))
+            return host.starts(resource, wish, start, end) if read is None else read
+
+        reads: list[Callable[[], Any]] = [busy, *(partial(offered, r) for r in wish.resources)]
         entries, *starts = side_by_side(call, reads)
         return entries, dict(zip(wish.resources, starts, strict=True))
 
@@ -75,30 +92,74 @@ class CalendarSync:
 
         A read may be answered from what was read ahead; a write only from what it read itself.
         """
-        snapshot = self._snapshot() if self._host else None
+        snapshot = self._snapshot(start, end) if self._host else None
         if snapshot and snapshot.covers(resources, start, end):
             return snapshot.busy(resources, start, end)
         return self._read(resources, start, end)
 
-    def _snapshot(self) -> Snapshot | None:
+    def _snapshot(self, start: float, end: float) -> Snapshot | None:
+        """What is known of a period, or of a part of it."""
         if plan := current_plan.get():
             return plan.snapshot
-        kept = self.coming_weeks.kept()
-        return Snapshot(*kept) if kept else None
+        split = self._now() + AHEAD_S - AROUND_S / 2
+        wanted = [self.coming_weeks] * (start < split)
+        wanted += [self._later_weeks] * (end > split and start < self._now() + LATER_S)
+        kept = [Snapshot(*each) for lookup in wanted if (each := lookup.kept())]
+        return reduce(Snapshot.plus, kept) if kept else None
 
     def _coming_weeks(self) -> Snapshot:
-        now = self._now()
-        start, end = now - AROUND_S, now + min(AHEAD_S, self._horizon_s + AROUND_S)
-        return Snapshot.of(start, end, self._read(list(self.addresses), start, end))
+        return self._weeks(-AROUND_S, AHEAD_S)
+
+    def _weeks_after(self) -> Snapshot:
+        self.coming_weeks()  # Or the two would compete for the host's connections.
+        return self._weeks(AHEAD_S - AROUND_S, LATER_S)
+
+    def _weeks(self, from_s: float, until_s: float) -> Snapshot:
+        start, end = self._now() + from_s, self._now() + min(until_s, self._horizon_s + AROUND_S)
+        return self._snapshot_of(list(self.addresses), start, end)
+
+    def _snapshot_of(self, resources: Sequence[str], start: float, end: float) -> Snapshot:
+        return Snapshot.of(start, end, self._read(resources, start, end))
 
     def _read_as_planned(self, rows: Sequence[Booking]) -> None:
-        """Read these bookings' calendars from their times to the one that a write will take."""
-        if (plan := current_plan.get()) and not plan.snapshot:
-            times = [plan.start, *(row.starts_at for row in rows)]
-            start, end = min(times) - AROUND_S, max(times) + AROUND_S
-            resources = sorted({row.resource for row in rows} & self.addresses.keys())
-            if resources and end - start <= AHEAD_S:
-                plan.snapshot = Snapshot.of(start, end, self._read(resources, start, end))
+        """Read these bookings' calendars at their times, along with what a move would need."""
+        resources = sorted({row.resource for row in rows} & self.addresses.keys())
+        if (plan := current_plan.get()) and not plan.snapshot and resources:
+            old = rows[0]
+            likely = Wish(old.service, old.ends_at - old.starts_at, resources, old)
+            self._read_around(plan, likely, [row.starts_at for row in rows])
+
+    def _read_around(self, plan: Plan, wish: Wish, times: Sequence[float] = ()) -> None:
+        """All that the plan lacks for a wish, and its calendars at `times`, side by side.
+
+        Another calendar that cannot be read does not keep the write from going ahead.
+        """
+        host, around = self._host, (plan.start - AROUND_S, plan.start + AROUND_S)
+        others = [each for each in self.addresses if each not in {*wish.resources, *plan.followed}]
+        plan.followed.update(self.addresses)
+
+        def read_wanted() -> None:
+            if plan.snapshot and plan.snapshot.covers(wish.resources, *around):
+                return
+            moments = [plan.start, *times]
+            spans = [moments] if max(moments) - min(moments) < AHEAD_S else [[at] for at in moments]
+            snapshots = side_by_side(
+                lambda at: self._snapshot_of(
+                    wish.resources, min(at) - AROUND_S, max(at) + AROUND_S
+                ),
+                spans,
+            )
+            plan.snapshot = reduce(Snapshot.plus, snapshots)
+
+        def read_starts(resource: str) -> None:
+            if host and (asked := _asked(resource, wish)) not in plan.starts:
+                plan.starts[asked] = host.starts(resource, wish, *around)
+
+        spare: list[Callable[[], object]] = [partial(self._read, others, *around)] * bool(others)
+        if host and host.decides_starts:
+            spare += [partial(read_starts, resource) for resource in wish.resources]
+        reads: list[Callable[[], None]] = [read_wanted, *(partial(_if_possible, r) for r in spare)]
+        side_by_side(call, reads)
 
     def _read(self, resources: Sequence[str], start: float, end: float) -> dict[str, list[Entry]]:
         host = self._host
@@ -130,31 +191,12 @@ class CalendarSync:
         """Bring our rows of a period in line with all calendars. False if there are none."""
         return self._host is not None and bool(self.busy(list(self.addresses), start, end))
 
-    def follow_around_plan(self, wanted: Sequence[str]) -> bool:
-        """The same around the time that a write will take. Its look at `wanted` shares this read.
-
-        Another calendar that cannot be read does not keep the write from going ahead.
-        """
-        if not (self._host and (plan := current_plan.get())):
-            return False
-        start, end = plan.start - AROUND_S, plan.start + AROUND_S
-        unread = [
-            name
-            for name in self.addresses
-            if not (plan.snapshot and plan.snapshot.covers([name], start, end))
-        ]
-
-        def read_wanted() -> None:
-            if any(name in unread for name in wanted):
-                plan.snapshot = Snapshot.of(start, end, self._read(wanted, start, end))
-
-        def read_others() -> None:
-            if others := [name for name in unread if name not in wanted]:
-                with suppress(Unavailable, RequestFailed):
-                    self._read(others, start, end)
-
-        side_by_side(call, [read_wanted, read_others])
-        return True
+    def follow_around_plan(self, wish: Wish) -> bool:
+        """The same around the time that a write will take. Its `look` shares this read."""
+        if self._host and (plan := current_plan.get()):
+            self._read_around(plan, wish)
+            return True
+        return False
 
     def follow_ahead(self, days: float) -> bool:
         """The same from now on, to the horizon at most."""
@@ -173,7 +215,8 @@ class CalendarSync:
         if not (self._host and (followed := _followed(rows))):
             return False
         self._read_as_planned(followed)
-        if snapshot := self._snapshot():
+        times = [row.starts_at for row in followed]
+        if snapshot := self._snapshot(min(times), max(times)):
             followed = [
                 row
                 for row in followed
@@ -305,6 +348,16 @@ class CalendarSync:
         ):
             placed = replace(placed, event_id=self._host.rename(placed) or placed.event_id)
         self._rows.confirm(placed)
+
+
+def _asked(resource: str, wish: Wish) -> tuple[object, ...]:
+    """All that a host's start times depend on."""
+    return resource, wish.service, wish.moving and (wish.moving.event_id, wish.moving.resource)
+
+
+def _if_possible(read: Callable[[], object]) -> None:
+    with suppress(Unavailable, RequestFailed):
+        read()
 
 
 def _followed(rows: Iterable[Booking]) -> list[Booking]:

@@ -186,7 +186,7 @@ class Changes:
             others = [row for row in rows if row.id != moving and row.key != call.write_key]
             return [row for row in others if row.starts_at < end and row.ends_at > start]
 
-        linked = self._owners.linked_for_write(asker, wish.resources, linked)
+        linked = self._owners.linked_for_write(asker, wish, linked)
         own, unproven = map(overlapping, linked)
         if unproven := [row for row in unproven if not row.missing]:
             own += self._owners.proven(asker, unproven)

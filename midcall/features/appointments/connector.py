@@ -80,7 +80,7 @@ class AppointmentBook(Connector, Agenda):
         return [Between.of(local(each.start), local(each.end)) for each in self.rules.windows(day)]
 
     def lookups(self, asked_as: type) -> Sequence[Lookup]:
-        return [self.sync.coming_weeks] if self._host else []
+        return self.sync.lookups()
 
     def hours_on(self, day: date) -> Sequence[tuple[time, time]]:
         return self.rules.hours().on(day)

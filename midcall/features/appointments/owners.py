@@ -10,6 +10,7 @@ from typing import NamedTuple
 from midcall.business.agenda import OFFERED, Asker
 from midcall.business.labels import label
 from midcall.business.proofs import Proofs
+from midcall.features.appointments.booking_rules import Wish
 from midcall.features.appointments.bookings import Appointments, Booking
 from midcall.features.appointments.calendar_sync import CalendarSync
 from midcall.features.appointments.entered import name_within
@@ -126,9 +127,9 @@ class Owners:
         standing = [row for row in rows if row.state != "cancelled" and row.ends_at > now]
         return sorted(standing, key=lambda row: row.starts_at)
 
-    def linked_for_write(self, asker: Asker, wanted: Sequence[str], linked: Linked) -> Linked:
+    def linked_for_write(self, asker: Asker, wish: Wish, linked: Linked) -> Linked:
         """`linked`, with what staff have just entered around the time that a write will take."""
-        has_looked = asker.call.caller and self._sync.follow_around_plan(wanted)
+        has_looked = asker.call.caller and self._sync.follow_around_plan(wish)
         return self.linked(asker) if has_looked else linked
 
     def _linked_ahead(self, asker: Asker) -> Linked:

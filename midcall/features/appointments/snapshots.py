@@ -1,9 +1,9 @@
 """What the calendars were seen to hold, so that the next question needs no request."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from midcall.features.appointments.host import Entry
@@ -20,6 +20,16 @@ class Snapshot(NamedTuple):
     @classmethod
     def of(cls, start: float, end: float, busy: Mapping[str, Sequence[Entry]]) -> Self:
         return cls(start, end, {who: [list(e[:3]) for e in each] for who, each in busy.items()})
+
+    def plus(self, other: "Snapshot") -> "Snapshot":
+        """With the events of another period. It covers that too, if no gap lies between them."""
+        events = {
+            who: [list(e) for e in dict.fromkeys(map(tuple, [*each, *other.events[who]]))]
+            for who, each in self.events.items()
+        }
+        if other.start > self.end or other.end < self.start:
+            return Snapshot(self.start, self.end, events)
+        return Snapshot(min(self.start, other.start), max(self.end, other.end), events)
 
     def covers(self, resources: Sequence[str], start: float, end: float) -> bool:
         return self.start <= start and end <= self.end and self.events.keys() >= set(resources)
@@ -40,6 +50,10 @@ class Plan:
 
     start: float
     snapshot: Snapshot | None = None
+    followed: set[str] = field(default_factory=set)
+    """The resources whose calendars were looked at around it."""
+    starts: dict[tuple[object, ...], Container[float]] = field(default_factory=dict)
+    """The start times around it, of a host that decides those."""
 
 
 current_plan: ContextVar[Plan | None] = ContextVar("current_plan", default=None)

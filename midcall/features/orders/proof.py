@@ -4,6 +4,7 @@ from midcall.business.orders import Order, Orders, digits_of
 from midcall.business.proofs import Known, Proofs
 from midcall.speech import Reference
 from midcall.toolbox.call import Call, Customer
+from midcall.toolbox.lookup import note_proof
 from midcall.translation import N_
 
 _PROVEN = "orders.proven"
@@ -35,6 +36,7 @@ def proven_order(
             call.explain(N_("There is no order with that number"))
         known: Known = {order.target: {"postcode": order.postcodes}} if order else {}
         if proofs.judge(call, f"order {number}", {"postcode": postcode}, known) and order:
+            note_proof()
             return _noted(call, order, proven)
     if postcode or proofs.exhausted(call):
         raise proofs.retry(call, call.say("order.unproven"), ["postcode"])

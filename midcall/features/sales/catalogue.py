@@ -1,22 +1,29 @@
 """Which article a caller means, over as many turns as it takes."""
 
 from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
 from itertools import takewhile
 from typing import NamedTuple
 
-from midcall.business.articles import Article, Articles, SalesOrders
+from pydantic import TypeAdapter
+
+from midcall.business.articles import Article, Articles, Quote, SalesOrders
 from midcall.features.sales.search import Fits, Search
 from midcall.features.sales.stored import StoredArticles, sayable
 from midcall.speech import Reference, hear_pick
 from midcall.speech.answers import hear_yes_or_no
 from midcall.speech.text import MAX_HEARD_CHARS, fold
-from midcall.toolbox.call import Call, Provided
+from midcall.toolbox.call import Call, Customer, Provided
 from midcall.toolbox.errors import Refused
+from midcall.toolbox.lookup import Lookup
 from midcall.translation import N_
 
 # A caller can choose among this many by ear. Of more, a few are examples.
 MOST_OFFERED = 5
 EXAMPLES = 3
+# Stock changes faster than most things, and a shop's visitors need its server too.
+QUOTE_AGE_S, QUOTES_A_MINUTE = 60, 30
 
 _QUESTION = "sales.question"
 _ANSWERS = "sales.answers"
@@ -38,6 +45,21 @@ class Catalogue(Provided):
         self.by_id = stored.by_id
         self.require_copy = search.require_copy
         self._search = search
+        shop = system.list_prices_in
+        self._listed = Lookup(self._list_quote, shop, "stock", QUOTE_AGE_S, QUOTES_A_MINUTE)
+        self._as_quote = TypeAdapter[Quote | None](Quote | None).validate_python
+
+    def lookups(self, asked_as: type) -> Sequence[Lookup]:
+        return [self._listed] if self.system.list_prices_in else self.system.lookups(Articles)
+
+    def quote(self, article: Article, quantity: Decimal, customer: Customer | None) -> Quote | None:
+        """As `Articles.quote`, but from what the call has kept if that serves."""
+        if self.system.list_prices_in:
+            return self._as_quote(self._listed(article))
+        return self.system.quote(article, quantity, customer)
+
+    def _list_quote(self, article: Article) -> Quote | None:
+        return self.system.quote(article, Decimal(1), None)
 
     def meant(self, call: Call, said: str, line: int = 0) -> Article:
         """The one article for these words. Raises `Refused`, which asks if several fit.
@@ -56,6 +78,9 @@ class Catalogue(Provided):
         if fits.total != 1 or not fits.sure:
             answers.pop(str(line), None)
             call.remember(_ANSWERS, answers or None)
+            if self.system.list_prices_in and fits.total <= MOST_OFFERED:
+                for each in fits.articles:
+                    self._listed.expect(each)
             raise _ask(call, words, fits, line)
         if answer:
             call.remember(_ANSWERS, answers | {str(line): (said, fits.articles[0].id)})

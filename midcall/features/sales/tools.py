@@ -36,7 +36,7 @@ def check_stock(
 ) -> str:
     """Say whether an article is in stock, and what it costs."""
     found, system, wanted = catalogue.meant(call, article), catalogue.system, quantity or None
-    quote = system.quote(found, wanted or Decimal(1), customer)
+    quote = catalogue.quote(found, wanted or Decimal(1), customer)
     if quote is None:
         raise refusal(call, "stock.gone", N_("The article is no longer for sale"), name=found.name)
     if quote.price:

@@ -16,6 +16,7 @@ from midcall.systems.connector import Connector, Finding, Wiring
 from midcall.tables import TableError, name_rows
 from midcall.toolbox.call import Provided
 from midcall.toolbox.errors import Unavailable
+from midcall.toolbox.lookup import Lookup as ReadAhead
 from midcall.toolbox.run import running
 from midcall.toolbox.system import RequestFailed
 
@@ -33,6 +34,12 @@ class Tables(Connector, ToolSource, Provided):
         ]
         self._places |= {place.name: place for place in own}
         self.systems = [place.system for place in own if isinstance(place, UrlPlace)]
+        # So that a call without a reported start has them fetched after its first reply.
+        self._fetches = {
+            name: ReadAhead(place.warm, f"table-{name}", name)
+            for name, place in self._places.items()
+            if not isinstance(place, FilePlace)
+        }
         self._lookups: dict[str, list[Lookup]] = {}
         self._addings: dict[str, list[Adding]] = {}
         self._examined: dict[str, Version] = {}
@@ -51,7 +58,7 @@ class Tables(Connector, ToolSource, Provided):
             return Exchange(adding.run, adding.names, adding.check)
         lookup = Lookup(tool, self._places[name], self._language)
         self._lookups.setdefault(name, []).append(lookup)
-        return Exchange(lookup.run, lookup.names)
+        return Exchange(lookup.run, lookup.names, lookup=self._fetches.get(name))
 
     def warm(self) -> None:
         """Read what has changed during the greeting."""

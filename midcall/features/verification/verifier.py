@@ -13,7 +13,7 @@ from midcall.settings import SettingsError
 from midcall.systems.connector import Wiring
 from midcall.toolbox.call import Call, Customer, Provided
 from midcall.toolbox.errors import Refused
-from midcall.toolbox.lookup import expect_customer
+from midcall.toolbox.lookup import expect_customer, note_proof
 from midcall.translation import N_
 
 _REMEMBERED = "verification.progress"
@@ -75,7 +75,9 @@ class Verifier(Provided):
             call.remember(_REMEMBERED, asdict(progress))
             if number:
                 expect_customer(number)
+                customers.expect_number(number)
             raise
+        note_proof()
         if stored:
             call.remember(_REMEMBERED, None)
         return customer
