@@ -1,7 +1,7 @@
 """What callers wait at ten kinds of business: 2.3 s for Exact Online, 0.8 s for any other system.
 
-Each call has a deployment of its own in this process, and comes as its platform signs it. It has
-a start only where that platform reports one.
+Each call has a deployment of its own in this process, and comes as its platform signs it. Those on
+platforms without a call-start hook have no start, as if their events were not set up.
 """
 
 import gc
@@ -32,7 +32,7 @@ from tools import box
 
 NOW = datetime(2027, 3, 1, 9, tzinfo=ZONE)
 CALLS_APART_S = 1
-REPORT_NO_START = ("cartesia", "ultravox")
+WITHOUT_HOOK = ("cartesia", "ultravox")
 NO_LOOKUPS = ("verify_caller", "book_appointment", "move_appointment", "cancel_appointment")
 ZONED = f'timezone = "{ZONE}"\n'
 SHOPS = {
@@ -89,7 +89,7 @@ class Business:
         """Each step's tool and milliseconds, and if it is a lookup. A question back is none."""
         time.sleep(after_s)
         line, waits = Line(self.call.platform, uuid4().hex, self.call.phone), []
-        if self.call.platform not in REPORT_NO_START:
+        if self.call.platform not in WITHOUT_HOOK:
             self.app.extensions["midcall"].expect(line)
         for step in self.call.steps:
             time.sleep(TALK_S)
