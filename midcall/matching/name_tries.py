@@ -9,6 +9,7 @@ from midcall.matching.spelled_names import is_spelled, letters_for, parted, sing
 from midcall.matching.spelling import MOST_WORDS
 from midcall.matching.vocabulary import Vocabulary, vocabulary, words_of
 from midcall.speech import Language
+from midcall.speech.text import MAX_HEARD_CHARS
 
 # The share of its letters that may be wrong in a part that was spelled.
 _FIRST_NAME_SLIPS = 0.25
@@ -32,6 +33,8 @@ def completes(said: str, earlier: Iterable[str], known: str, language: str | Lan
     tries = [text for text in earlier if words_of(text) not in ([], words_of(said))]
     longest = max(len(words_of(text)) for text in (*tries, said))
     if len(theirs.words) < 2 or not tries or longest > MOST_WORDS:
+        return False
+    if max(map(len, (*tries, said, known))) > MAX_HEARD_CHARS:
         return False
     names = [parse_name(text, table) for text in (*tries, said)]
     if any(name.contradicts(theirs) for name in names):

@@ -10,7 +10,7 @@ from midcall.matching.spelled_names import is_spelled, letters_for, parted, sing
 from midcall.matching.spelling import MOST_WORDS
 from midcall.matching.vocabulary import Vocabulary, phrases_at, vocabulary, words_of
 from midcall.speech import Language
-from midcall.speech.text import fold
+from midcall.speech.text import MAX_HEARD_CHARS, fold
 
 T = TypeVar("T")
 
@@ -52,6 +52,8 @@ class ParsedName(NamedTuple):
 
 def name_fit(said: str, known: str, language: str | Language) -> Fit:
     """How well the words fit the name. They may be a sentence, or spell the name."""
+    if max(len(said), len(known)) > MAX_HEARD_CHARS:
+        return Fit.NONE
     table = vocabulary(language)
     theirs = parse_name(known, table)
     if not 0 < len(theirs.words) <= _MOST_NAME_WORDS or len(words_of(said)) > MOST_WORDS:

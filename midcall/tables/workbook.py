@@ -44,6 +44,8 @@ class _Book:
             missing = (len(missing_from(row, required)) for row in rows)
             return min(missing, default=len(required) + 1)
 
+        if not self._is_visible:
+            raise TableError(f"{self._name} is damaged: it has no tab. Save it again")
         lacking = {each: lacks(each) for each in self._tabs(tab)}
         if len(fitting := [each for each in lacking if not lacking[each]]) > 1:
             both = " and ".join(fitting)

@@ -7,6 +7,7 @@ import pytest
 from midcall import Customer, Toolbox
 from midcall.business.proofs import Proofs
 from midcall.settings import SettingsError
+from midcall.toolbox.call import Line
 from tests.business.helpers import ANNA, BRAM, stranger, verified
 from tests.console.visitor import PASSWORD, Visitor
 from tools import box
@@ -267,3 +268,67 @@ def test_a_miss_on_two_facts_gets_one_question(practice):
         "letter, your date of birth with the name of the month and your customer number if you "
         "have one?"
     )
+
+
+def test_with_one_needed_a_wrong_one_beside_it_costs_nothing(practice):
+    bench = practice(EITHER)
+    for n in range(6):
+        reply = give(bench.call(ANNA), postcode="1012 AB", birth_date=f"196{n}-01-01")
+        assert reply.status == "ok"
+
+
+@pytest.mark.parametrize(("settings", "more"), [(EITHER, 0), (BOTH, 9)])
+def test_right_halves_of_two_tries_do_not_add_up(practice, tmp_path, settings, more):
+    """On a shared number with one fact needed, and on a switchboard."""
+    colleagues = "".join(f"1{n},Colleague,{BRAM},3011 CD,196{n}-02-02\n" for n in range(more))
+    (file := tmp_path / "customers.csv").write_text(FILE + colleagues)
+    os.utime(file, (0, 0))
+    call = practice(settings).call(BRAM)
+    give(call, postcode="3011 CD", birth_date="1950-01-01")
+    assert give(call, postcode="9999 ZZ", birth_date="1990-01-20").status != "ok"
+
+
+def test_the_fact_that_was_tried_longest_ago_is_asked_next(practice):
+    call = practice(f"{EITHER}\nattempts_per_call = 4").call(ANNA)
+    give(call, postcode="1013 AB"), give(call, birth_date="1985-05-16")
+    assert "give me your date of birth" in give(call, postcode="1014 AB").text
+
+
+def test_a_withheld_caller_s_customer_number_outlasts_a_miss(practice):
+    call = practice().call()
+    give(call, customer_number=1, postcode="1013 AB")
+    assert give(call, postcode="1012 AB").status == "ok"
+
+
+def test_a_second_verification_starts_afresh(practice):
+    bench = practice(EITHER)
+    call = bench.call(BRAM)
+    give(call, customer_number=1), give(call, postcode="1012 AB")
+    give(call, birth_date="1990-01-20")
+    assert verified(bench, call).name == "Daniel Lee"
+
+
+def test_a_proof_of_one_s_own_costs_an_attempt_only_if_it_is_wrong(practice):
+    bench = practice()
+    proofs, call = bench.deployment.wiring.find(Proofs), bench.deployment.call(bench.call().line)
+
+    def prove(member, pin):
+        return bool(proofs.prove(call, f"member {member}", pin, {member: ["0412", "", None]}))
+
+    assert [prove(member, "0412") for member in "1234"] == [True] * 4
+    assert [prove("1", pin) for pin in ("", "1111", "2222", "0412")] == [False] * 4
+
+
+def test_a_tool_of_one_s_own_judges_nothing_without_a_call_id_or_a_target(practice):
+    deployment, said = practice().deployment, {"postcode": "1012 AB"}
+    judge = deployment.wiring.find(Proofs).judge
+    assert not judge(
+        deployment.call(Line("test", None)), "7", said, {"7": {"postcode": ["1012AB"]}}
+    )
+    assert not judge(call := deployment.call(Line("test", "c1")), "7", said, {})
+    assert call.memory.notes.cause == "The postcode did not match"
+
+
+def test_the_system_is_not_asked_before_there_is_a_fact_to_check(with_hubspot, hubspot):
+    hubspot.fail(500, times=None)
+    assert give(with_hubspot().call(ANNA)).text == "What is your postcode?"

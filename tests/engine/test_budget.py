@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from midcall import RequestFailed
 from midcall.sandbox import Response
 from midcall.store.budgets import WINDOW_S
 from midcall.systems import budget
@@ -127,3 +128,71 @@ def test_queued_work_leaves_a_reserve_for_callers(desk, server, clock):
     assert {w.due_at - clock.time() for w in desk.writes() if w.state == "queued"} == {WINDOW_S}
     desk.work(after_s=WINDOW_S)
     assert errors(server) == 12
+
+
+@pytest.fixture
+def lasting_permits(monkeypatch):
+    monkeypatch.setattr(budget, "TERM_S", 60)
+    monkeypatch.setattr(budget, "IDLE_S", 5)
+
+
+def test_a_permit_that_is_handed_on_lifts_no_limit(desk, server, lasting_permits):
+    for n in (1, 1, 1, 2, 3, 4):
+        desk.ask("look", path="/bad", caller=number(n))
+    assert desk.ask("look", path="/good", caller=number(5)).status == "ok"
+    assert desk.ask("look", path="/bad", caller=number(1)).status == "unavailable"
+    desk.ask("note", caller=number(6))
+    desk.work()
+    assert errors(server) == 6
+
+
+def test_an_error_beside_a_permit_that_lies_idle(desk, server, threads, lasting_permits):
+    server.fail("hang", path="/bad")
+    failing = threads.submit(desk.ask, "look", path="/bad")
+    server.wait_for(1)
+    desk.ask("look", path="/good")
+    server.release()
+    assert failing.result().status == "unavailable"
+    assert desk.ask("look", path="/good").status == "ok"
+
+
+def test_an_error_while_the_budget_is_read_counts(desk, server, monkeypatch):
+    budgets = desk.deployment.store.budgets
+
+    def overtaken(system):
+        monkeypatch.undo()
+        use = budgets.use(system)
+        desk.ask("look", path="/bad", call="another")
+        return use
+
+    for _ in range(2):
+        desk.ask("look", path="/bad")
+    monkeypatch.setattr(budgets, "use", overtaken)
+    desk.ask("look", path="/bad")
+    assert errors(server) == 3
+
+
+def test_an_outage_is_not_held_against_all_who_withhold_their_number(desk, server):
+    server.fail(503, times=3)
+    for n in range(3):
+        desk.ask("look", path="/good", call=f"c{n}", caller=None)
+    desk.ask("look", path="/good")
+    for n in range(3):
+        desk.ask("look", path="/bad", caller=number(n))
+    assert desk.deployment.store.budgets.use("erp").errors == 6
+    assert desk.ask("look", path="/good", call="later", caller=None).status == "ok"
+
+
+def test_work_for_no_caller_counts_beside_theirs(desk):
+    desk.ask("look", path="/bad")
+    with pytest.raises(RequestFailed):
+        desk.deployment.run_task(partial(desk.deployment.systems["erp"].get, "/bad"))
+    assert desk.deployment.store.budgets.use("erp").errors == 2
+
+
+def test_without_the_database_nothing_is_risked_once_half_is_spent(desk):
+    for n in range(4):
+        desk.ask("look", path="/bad", caller=number(n))
+    with closing(desk.database.connect()) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert desk.ask("look", path="/good").status == "busy"

@@ -17,6 +17,7 @@ from contextlib import closing
 from multiprocessing.connection import wait
 from pathlib import Path
 
+import hypothesis
 import pytest
 
 from tests.faults.mutation import Switches
@@ -25,6 +26,10 @@ from tests.faults.trials import start, trial
 ROOT = Path(__file__).parents[2]
 PLAN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 HARMLESS = PLAN.pop("harmless")
+# A mutant that outlives so many tests goes to the back of the queue.
+TURN = 15
+# The exit status when the time ran out.
+UNSETTLED = 3
 
 
 class Campaign:
@@ -75,12 +80,15 @@ class Campaign:
                 name = waiting.popleft()
                 self.caught.pop(name, None)
                 if tests := self._likeliest(name):
-                    hunts[start(self._hunt, name, tests)] = name
+                    hunts[start(self._hunt, name, tests[:TURN])] = name
                 continue
             for pipe in wait(hunts):
                 name, (catcher, missed) = hunts.pop(pipe), pipe.recv()
                 self.missed[name] += missed
-                self.caught.update({name: catcher} if catcher else {})
+                if catcher:
+                    self.caught[name] = catcher
+                else:
+                    waiting.append(name)
 
     def _hunt(self, name, tests):
         """The test that catches it, if any, and those that did not."""
@@ -142,6 +150,9 @@ def main():
     options = parser.parse_args()
     until, group, path = time.monotonic() + options.seconds, PLAN[options.group], options.record
     record = json.loads(path.read_text()) if path and path.exists() else {}
+    # A failure need not be made small.
+    hypothesis.settings.register_profile("mutants", phases=[hypothesis.Phase.generate])
+    hypothesis.settings.load_profile("mutants")
     switches = Switches(ROOT, [f"midcall/{name}" for name in group["files"]])
     campaign = Campaign(switches, record, options.jobs, until)
     with tempfile.TemporaryDirectory() as tempfile.tempdir:  # Killed tests leave their files.
@@ -159,7 +170,7 @@ def main():
         f"{len(left) - len(survivors)} harmless, {len(survivors)}",
         "survived" if campaign.is_complete else "unsettled",
     )
-    return bool(survivors) if campaign.is_complete else 2
+    return bool(survivors) if campaign.is_complete else UNSETTLED
 
 
 if __name__ == "__main__":

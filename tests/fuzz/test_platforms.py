@@ -47,7 +47,8 @@ def test_any_values_in_a_signed_body(samples, fuzz):
 
     def holds(given):
         payload, route_kind, agent = given
-        assert (status := agent.post(payload, route_kind).status_code) < 500
+        status = agent.post(payload, route_kind).status_code
+        assert status < 500
         return status < 300
 
     assert fuzz.check(holds, make, 300) > 0.3

@@ -119,6 +119,13 @@ def test_any_words_are_compared_with_any_name(fuzz, words, code):
     assert fuzz.check(holds, make, 40) > 0.01
 
 
+def test_a_word_of_thousands_of_letters_is_no_name(fuzz):
+    def fits(said):
+        return matching.name_fit(said, said, "en") or matching.completes(said, NAMES, said, "en")
+
+    assert not fuzz.check(fits, lambda: f"S-M-Y {'Smit' * 990}", 1)
+
+
 def test_a_template_that_passes_its_check_is_filled_without_a_digit(fuzz, words, code):
     pieces = [*ODD, *10 * ["{a}", "{a:on}", "{a:digits}", "{{", "}}"], "{a.b}", "{a!r}"]
 

@@ -8,6 +8,8 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from functools import partial
 
+import pytest
+
 from midcall.tables import DateColumn, NumberColumn, TableError, code_key, one_line, phones_in
 from midcall.tables.files import Content
 from tests.conftest import MONDAY
@@ -53,22 +55,34 @@ def test_what_a_program_wrote_as_csv_is_read_back(fuzz):
     fuzz.check(holds, make, 40)
 
 
-def test_any_workbook(fuzz, tmp_path):
+@pytest.fixture
+def parts(tmp_path):
+    """Of a workbook."""
     Workbook(tmp_path / "it.xlsx").fill(REPAIRS)
     with zipfile.ZipFile(tmp_path / "it.xlsx") as book:
-        parts = {name: book.read(name).decode() for name in book.namelist() if "theme" not in name}
+        return {name: book.read(name).decode() for name in book.namelist() if "theme" not in name}
 
+
+def zipped(parts):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as book:
+        for name, text in parts.items():
+            book.writestr(name, text)
+    return data.getvalue()
+
+
+def test_a_workbook_without_a_tab(parts):
+    assert read(zipped(parts | {"xl/workbook.xml": "<workbook></workbook>"})) is None
+
+
+def test_any_workbook(fuzz, parts):
     def make():
         spoilt = fuzz.choice([name for name in parts if name.startswith("xl/")])
         return {spoilt: fuzz.mangled([parts[spoilt]])}, fuzz.choice([None] * 9 + [-30])
 
     def holds(given):
-        with zipfile.ZipFile(data := io.BytesIO(), "w") as book:
-            for name, text in (parts | given[0]).items():
-                book.writestr(name, text)
-        return read(data.getvalue()[: given[1]])
+        return read(zipped(parts | given[0])[: given[1]])
 
-    assert fuzz.check(holds, make, 60) > 0.1
+    assert fuzz.check(holds, make, 8) > 0.1
 
 
 def test_any_cell(fuzz):

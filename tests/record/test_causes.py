@@ -1,11 +1,16 @@
 """Staff are told why a caller got a no, and nobody else is."""
 
+import os
 import re
+from itertools import count
 
 import pytest
 
 from midcall import Call, Refused, Toolbox
 from midcall.connectors.shopify.stand_in import Shopify
+from midcall.testing import Conversation
+from midcall.toolbox.call import Line
+from tests.business.helpers import ANNA, BRAM
 from tests.console.visitor import PASSWORD, Visitor
 from tests.record.shop import call, listed
 from tools import box as shipped
@@ -76,8 +81,11 @@ def test_noes_that_sound_alike_have_their_own_causes_and_a_lock_can_be_lifted(we
     staff.sign_in()
     assert "Lift the lock" not in staff.get("/call?platform=test&id=c1").text
     assert "Lift the lock" in staff.get("/call?platform=test&id=c6").text
+    staff.submit("/unlock", platform="another", id="c6")
+    assert "Lift the lock" in staff.get("/call?platform=test&id=c6").text
     for _tap in range(2):
         assert "The lock is gone" in staff.submit("/unlock", platform="test", id="c6").text
+    assert staff.get("/history").text.count("lifted a lock") == 1
     assert ask(7, "5017", "1012 AB").status == "ok"
     tried = staff.submit(
         "/try?tool=order_status", **{"argument.number": "9", "argument.postcode": "1012 AB"}
@@ -98,6 +106,45 @@ def test_a_caller_who_is_locked_out_can_be_let_back_in(webshop):
     staff.sign_in()
     staff.submit("/unlock", platform="test", id="c10")
     assert ask(11, "5017", "1012 AB").status == "ok"
+
+
+@pytest.fixture
+def cause_of(deploy, tmp_path):
+    """Of a try at verifying, in a call of its own unless one is named."""
+    rows = f"id,name,phone,postcode\n1,Anna,{ANNA},1012 AB\n2,Cees,,\n"
+    (file := tmp_path / "customers.csv").write_text(rows)
+    os.utime(file, (0, 0))  # A file that was just written is waited for.
+    bench, ids = deploy(shipped, MIDCALL_CUSTOMERS_FILE=str(file)), count()
+
+    def cause_of(caller, postcode, number=None, **line):
+        talk = Conversation(bench.engine, Line("test", line.get("id", f"c{next(ids)}"), caller))
+        talk.ask("verify_caller", postcode=postcode, customer_number=number)
+        bench.wait()
+        newest = "SELECT error FROM invocations WHERE tool = 'verify_caller' ORDER BY id DESC"
+        return bench.deployment.store.database.value(newest)
+
+    return cause_of
+
+
+def test_each_way_to_fail_a_verification_has_its_cause(cause_of):
+    assert cause_of(ANNA, "1012 AB") is None
+    assert cause_of(BRAM, "1012 AB") == "No customer has the caller’s phone number"
+    assert cause_of(BRAM, "1012 AB", "9") == "No customer has that customer number"
+    assert "missing from your system" in cause_of(BRAM, "1012 AB", "2")
+    assert [cause_of(ANNA, f"200{n} AA", id="one") for n in range(4)] == [
+        *["The postcode did not match"] * 3,
+        "Too many wrong answers in this call",
+    ]
+
+
+@pytest.mark.parametrize("caller", [BRAM, None])
+def test_a_caller_is_called_locked_only_once_they_are(cause_of, caller):
+    for number in range(10, 19):
+        cause_of(caller, "1012 AB", number)
+    assert cause_of(caller, "1012 AB", "1") is None
+    cause_of(caller, "1012 AB", "19")
+    assert "number is locked" in cause_of(caller, "1012 AB", "1")
+    assert "in this call" in cause_of(caller, "1012 AB", "1", id=None)
 
 
 def test_an_ignored_argument_is_on_record_unless_it_could_be_a_secret(shop):

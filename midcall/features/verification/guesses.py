@@ -15,7 +15,7 @@ class Guess(NamedTuple):
     """Equal for words that are the same guess. It depends on nothing that is stored."""
     readings: list[str]
     """Every value that is tried."""
-    right_for: dict[str, list[str | None]]
+    right_for: dict[str, Sequence[str | None]]
     """By target, the values that are right, spelled as the readings are."""
 
 
@@ -24,7 +24,7 @@ def guess(fact: Fact, words: str, known: Known, language: Language, *, month_fir
     if fact == "birth_date":
         days = list(map(str, birth_date_readings(words, language, month_first=month_first)))
         return Guess(" ".join(days), days, {t: _texts(values) for t, values in stored.items()})
-    postcodes = dict.fromkeys(each for values in stored.values() for each in _texts(values) if each)
+    postcodes = dict.fromkeys(each for values in stored.values() for each in _texts(values))
     readings = [key for like in postcodes for key in postcode_readings(words, like, language)]
     return Guess(
         postcode_guess(words, language) or "",
@@ -33,5 +33,5 @@ def guess(fact: Fact, words: str, known: Known, language: Language, *, month_fir
     )
 
 
-def _texts(values: Sequence[str | date | None]) -> list[str | None]:
+def _texts(values: Sequence[str | date | None]) -> list[str]:
     return [str(value) for value in values if value]
