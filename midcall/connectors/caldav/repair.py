@@ -160,19 +160,20 @@ def _gregorian(text: str) -> list[vRecur]:
         del rule["COUNT"]
     if int(rule.get("INTERVAL", [1])[0]) < 1:
         raise ValueError("no interval")
-    rules = [rule] if _ever_falls(rule) else []
+    text = rule.to_ical().decode()
+    rrulestr(text, ignoretz=True)
+    rules = [rule] if _ever_falls(text) else []
     moved_to = _SKIPS_TO.get(skip)
     return [*rules, vRecur(FREQ="MONTHLY", BYMONTHDAY=moved_to)] if moved_to else rules
 
 
-def _ever_falls(rule: vRecur) -> bool:
-    """Raises if it is malformed. The library would look for 30 February until the year 9999.
+def _ever_falls(rule: str) -> bool:
+    """The library would look for 30 February until the year 9999.
 
     Weekdays and leap days repeat every 28 years, so its last years are enough to tell.
     """
-    rrulestr(rule.to_ical().decode(), ignoretz=True)
-    days = vRecur({name: rule[name] for name in rule.keys() - {"COUNT", "UNTIL", "INTERVAL"}})
-    return any(rrulestr(days.to_ical().decode(), dtstart=datetime(9970, 1, 1, tzinfo=UTC)))
+    days = [part for part in rule.split(";") if not part.startswith(("COUNT", "UNTIL", "INTERVAL"))]
+    return any(rrulestr(";".join(days), dtstart=datetime(9970, 1, 1, tzinfo=UTC)))
 
 
 def _drop_broken(event: Event, name: str) -> bool:
