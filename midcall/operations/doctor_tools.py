@@ -37,7 +37,7 @@ def examine_tools(deployment: Deployment) -> Iterator[Finding]:
             yield Finding(
                 "warning",
                 name,
-                f"It can use {means}, where midcall cannot see what happened, so each of its "
+                f"It can use `{means}`, where midcall cannot see what happened, so each of its "
                 "failures counts as unknown. Reach that system through box.service.",
             )
 

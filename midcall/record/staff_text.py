@@ -38,7 +38,7 @@ STATUSES = {
 SOURCES = {
     "repeat": N_("A repeat of an earlier request. Nothing was done twice."),
     "joined": N_("The same question was already being looked up."),
-    "prefetched": N_("Looked up ahead, when the call started."),
+    "prefetched": N_("Looked up ahead of the question."),
     "late": N_("An earlier lookup finished just after its deadline, and its answer was kept."),
 }
 EVENTS = {

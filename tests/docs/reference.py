@@ -1,16 +1,17 @@
 """Write the generated pages of the manual: `python -m tests.docs.reference`."""
 
 import re
+from dataclasses import is_dataclass
 from datetime import timedelta
 from enum import Enum
-from inspect import isfunction, signature
+from inspect import getmodule, isclass, isfunction, signature
 from pathlib import Path
 from typing import get_origin
 
 import click
 from pydantic_core import to_json
 
-from midcall import Provided, business, cli
+from midcall import Customer, Provided, business, cli
 from midcall.settings.load import section_of
 from midcall.settings.tables import settings_class
 
@@ -50,7 +51,8 @@ BUSINESS = """\
 # Business protocols
 
 A tool asks for one of the protocols below by annotation, and gets whichever connector serves it.
-It is then the same tool for every vendor. All are in `midcall.business`.
+It is then the same tool for every vendor. All are in `midcall.business`. What they take and
+return is listed under [Types](#types).
 
 For what no protocol covers, ask for the connector itself. Its requests share the connector's login,
 deadline, limits and error budget.
@@ -140,17 +142,38 @@ def helps(command, parent):
 def business_page():
     classes = [getattr(business, name) for name in business.__all__]
     protocols = [each for each in classes if issubclass(each, Provided)]
-    return "\n".join([BUSINESS, *(text for each in protocols for text in methods(each))])
+    sections = [text for each in protocols for text in methods(each)]
+    return "\n".join([BUSINESS, *sections, *types({*map(getmodule, protocols)})])
 
 
 def methods(protocol):
     yield f"## `{protocol.__name__}`\n\n{one_line(protocol.__doc__)}\n"
-    yield f"Its types are in `{protocol.__module__}`.\n\n| Method | Does |\n|---|---|"
+    yield "| Method | Does |\n|---|---|"
     for name, method in vars(protocol).items():
         if isfunction(method) and name[0] != "_":
-            written = re.sub(r"\b(?:\w+\.)+(?=\w)|self(?:, )?", "", str(signature(method)))
-            yield f"| `{name}{one_line(written)}` | {one_line(method.__doc__)} |"
+            yield f"| `{name}{parameters(method)}` | {one_line(method.__doc__)} |"
     yield ""
+
+
+def types(modules):
+    yield "## Types\n\n| Type | Import from | Is |\n|---|---|---|"
+    yield row(Customer, "midcall")
+    for module in sorted(modules, key=lambda each: each.__name__):
+        for name, each in vars(module).items():
+            is_record = isclass(each) and (is_dataclass(each) or hasattr(each, "_fields"))
+            if is_record and name[0] != "_" and each.__module__ == module.__name__:
+                yield row(each, module.__name__)
+    yield ""
+
+
+def row(record, module):
+    doc = "" if record.__doc__.startswith(f"{record.__name__}(") else one_line(record.__doc__)
+    fields = parameters(record).removesuffix(" -> None")
+    return f"| `{record.__name__}{fields}` | `{module}` | {doc} |"
+
+
+def parameters(function):
+    return one_line(re.sub(r"\b(?:\w+\.)+(?=\w)|self(?:, )?", "", str(signature(function))))
 
 
 def one_line(text):

@@ -9,11 +9,16 @@ from midcall.sandbox import AnySystem, Response
 from tests.docs.reference import DOCS, pages
 
 ROOT = DOCS.parent
-MANUAL = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+MANUAL = [*sorted(ROOT.glob("*.md")), ROOT / "examples/README.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
 
 
 @pytest.fixture
@@ -64,8 +69,10 @@ def test_the_generated_pages_are_current():
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere_and_toml_parses(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for file, anchor in links:
+        target = page.parent / (file or page.name)
+        assert target.exists() and (not anchor or anchor in anchors(target)), (file, anchor)
     for block in blocks(page, "toml"):
         assert tomllib.loads(block)
 
