@@ -88,10 +88,10 @@ class InvocationContext:
             call.language,
             self.invocation.tool[:64],
             *self.records(),
-            reply.status.value,
-            reply.source.value,
+            str(reply.status),
+            str(reply.source),
             text,
-            round((time.monotonic() - self.arrived) * 1000, 1),
+            round((time.monotonic() - self.arrived) * 10_000) / 10,
             requests_of(self.run, self.tool),
             error,
         )

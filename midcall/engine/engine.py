@@ -70,7 +70,7 @@ class Engine:
         what it may ask next is read ahead.
         """
         arrived = time.monotonic() if arrived is None else arrived
-        request = f"{os.getpid()}:{arrived}"
+        request = f"{os.getpid()}:{time.monotonic_ns()}"
         contexts = [self._context_of(invocation, arrived, ceiling_s) for invocation in invocations]
         pending, may_verify = {}, False
         for context in contexts:

@@ -73,8 +73,10 @@ def note_agreement(context: InvocationContext) -> None:
 
 def _addresses(context: InvocationContext) -> list[object]:
     """Those among the values that the caller has yet to agree to."""
+    if not context.tool.spells_back:
+        return []
     call = context.call
-    parts = _sayable(call, context.values.items()) if context.tool.spells_back else []
+    parts = _sayable(call, context.values.items())
     addresses = [part for part in parts if isinstance(part, EmailAddress)]
     return [each for each in addresses if each not in call.recall(_AGREED, [])]
 

@@ -143,7 +143,7 @@ class Writes:
         )
         key = digest(intent.key)
         write = Write(
-            call.platform, call_id, call.caller, call.language, tool.name, tool.kind.value,
+            call.platform, call_id, call.caller, call.language, tool.name, str(tool.kind),
             created_at=now, updated_at=now, due_at=now,
             customer=dump_customer(context.customer) if context.customer else None,
             arguments=context.records()[1] or "{}",

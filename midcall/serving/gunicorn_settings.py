@@ -94,6 +94,10 @@ def post_worker_init(worker: Any) -> None:
         Path(ready).touch()
 
 
+def pre_request(worker: Any, request: Any) -> None:
+    """In place of gunicorn's own, which logs each request's address at the debug level."""
+
+
 def worker_exit(server: Any, worker: Any) -> None:
     """A write that outlived its reply still runs, and its outcome must reach the disk."""
     if engine := _extension(worker, "midcall"):

@@ -126,7 +126,6 @@ class Writer:
             most = 20 if self._failing else BACKLOG
             statements = [self.deferred.popleft() for _ in range(min(len(self.deferred), most))]
             jobs = list(mine)
-            self._connection.execute("SAVEPOINT batch")
             while not self._run(statements, jobs):
                 self._undo()
             self._connection.execute("COMMIT")
@@ -157,13 +156,22 @@ class Writer:
                     mode = "FULL" if durable else "NORMAL"
                     self._connection.execute(f"PRAGMA synchronous = {mode}")
                     self._durable = durable
-                self._connection.execute("BEGIN IMMEDIATE")
+                self._lock()
                 return
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                     raise
+            self._connection.rollback()
             time.sleep(LOCK_POLL_S)
             batch[:] = [job for job in self._gather(batch) if not job.taken.locked()]
+
+    def _lock(self) -> None:
+        """As BEGIN IMMEDIATE, with a way back to the start that keeps the lock.
+
+        A savepoint inside a transaction would do too, but it copies every page that changes.
+        """
+        self._connection.execute("SAVEPOINT batch")
+        self._connection.execute("DELETE FROM facts WHERE FALSE")
 
     def _run(self, statements: list[Statement], jobs: list[Transaction]) -> bool:
         """Run all, or return False once one that fails by its own fault is taken off its list.
@@ -189,8 +197,7 @@ class Writer:
         if self._connection.in_transaction:
             self._connection.execute("ROLLBACK TO batch")
         else:  # Some failures take the whole transaction with them.
-            self._connection.execute("BEGIN IMMEDIATE")
-            self._connection.execute("SAVEPOINT batch")
+            self._lock()
 
     def _abandon(self, error: sqlite3.Error) -> None:
         if not self._failing:
