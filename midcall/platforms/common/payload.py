@@ -1,7 +1,9 @@
 """Reading JSON of any shape. What is absent, or of another type, is empty."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
+import msgspec
 import orjson
 
 from midcall import limits
@@ -27,6 +29,22 @@ def parse(body: bytes) -> Json:
     if not isinstance(payload, dict):
         raise Rejected(400, "the body is not a JSON object")
     return payload
+
+
+def skimmer(shape: type) -> Callable[[bytes], Json]:
+    """A parser of only the fields that a TypedDict names. It gives {} for a body that does not fit.
+
+    A tool call can bring the transcript so far, and passing over that is five times as quick.
+    """
+    decoder: msgspec.json.Decoder[Json] = msgspec.json.Decoder(shape)
+
+    def skim(body: bytes) -> Json:
+        try:
+            return decoder.decode(body)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            return {}
+
+    return skim
 
 
 def dig(value: Any, *path: str) -> Any:

@@ -1,6 +1,7 @@
 """Retell. One address takes tools, events and the inbound hook, signed with the API key."""
 
 from hashlib import sha256
+from typing import Any, Required, TypedDict
 
 import orjson
 
@@ -11,6 +12,7 @@ from midcall.platforms.common.payload import (
     dig,
     invocation,
     other_party,
+    skimmer,
     table,
     tables,
     text,
@@ -27,7 +29,15 @@ from midcall.platforms.common.transfer import (
     VARIABLE,
     is_phone_call,
 )
-from midcall.platforms.common.wire import Header, Incoming, Json, Rejected, Response, as_json
+from midcall.platforms.common.wire import (
+    Header,
+    Incoming,
+    Json,
+    Rejected,
+    Response,
+    RouteKind,
+    as_json,
+)
 from midcall.platforms.retell.agent import DEFAULTS, RetellAgent
 from midcall.toolbox.call import Event, EventType, Invocation, Line
 
@@ -40,6 +50,26 @@ _EVENTS: dict[str, list[EventType]] = {
 _PLAYGROUND = "playground"
 # A test that sends no transcript is over after this long without a request.
 _IDLE_MINUTES = 2
+
+
+class _Call(TypedDict, total=False):
+    call_id: Required[str]
+    call_type: Any
+    chat_id: Any
+    direction: Any
+    from_number: Any
+    to_number: Any
+    retell_llm_dynamic_variables: Any
+
+
+class _ToolRequest(TypedDict, total=False):
+    call: Required[_Call]
+    event: Any
+    name: Any
+    args: Any
+
+
+_skim = skimmer(_ToolRequest)
 
 
 class RetellSignature(Signature):
@@ -69,6 +99,12 @@ class Retell(Platform):
     says_filler = True
     issued_secret = "the API key with the webhook badge"
 
+    def parse(self, route_kind: RouteKind, body: bytes) -> Json:
+        payload = _skim(body)
+        if payload and "event" not in payload and payload["call"]["call_id"] != _PLAYGROUND:
+            return payload
+        return super().parse(route_kind, body)
+
     def respond(self, request: Incoming, host: Host) -> Response:
         payload = request.payload
         event = text(payload, "event")
@@ -90,7 +126,6 @@ class Retell(Platform):
             raise Rejected(400, 'the body has no tool name; turn off "Payload: args only"')
         if line.call_id == _PLAYGROUND:
             line = line._replace(call_id=_playground_call(call, host))
-        call.clear()  # The transcript so far need not stay in memory while the tool runs.
         (reply,) = host.answer([invocation(line, payload["name"], payload.get("args"))])
         if host.finds_colleague(payload["name"]):  # Only an object can set a variable.
             return as_json({"say": reply.text, FIELD: host.destination(line, reply) or NOBODY})

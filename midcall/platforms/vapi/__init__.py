@@ -4,6 +4,7 @@ import hashlib
 import logging
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict
 
 import orjson
 from itsdangerous import HMACAlgorithm
@@ -14,6 +15,7 @@ from midcall.platforms.common.definition import Definition, Target
 from midcall.platforms.common.payload import (
     dig,
     invocation,
+    skimmer,
     table,
     tables,
     text,
@@ -24,7 +26,15 @@ from midcall.platforms.common.payload import (
 from midcall.platforms.common.platform import Host, Platform
 from midcall.platforms.common.proofs import SHA256, BodyCheck, Signature, Stamp, Token, required
 from midcall.platforms.common.transfer import NO_DESTINATION, is_phone_call
-from midcall.platforms.common.wire import Header, Incoming, Json, Rejected, Response, as_json
+from midcall.platforms.common.wire import (
+    Header,
+    Incoming,
+    Json,
+    Rejected,
+    Response,
+    RouteKind,
+    as_json,
+)
 from midcall.platforms.vapi.assistant import DESTINATION_REQUEST, VapiAssistant
 from midcall.toolbox.call import Event, EventType, Invocation, Line
 
@@ -40,6 +50,21 @@ _CONNECTED = ("assistant-forwarded-call", "call.ending.hook-executed-transfer")
 _RANDOM_ID = re.compile(r"[A-Za-z0-9]{20}")
 _BEARER, _PLAIN = Token(), Token("X-Vapi-Secret")
 _ALGORITHMS = {20: HMACAlgorithm(hashlib.sha1), 32: SHA256, 64: HMACAlgorithm(hashlib.sha512)}
+
+
+class _ToolCalls(TypedDict, total=False):
+    type: Any
+    call: Any
+    chat: Any
+    customer: Any
+    toolCallList: Any
+
+
+class _ToolRequest(TypedDict):
+    message: _ToolCalls
+
+
+_skim = skimmer(_ToolRequest)
 
 
 class VapiCredential(Signature):
@@ -73,6 +98,12 @@ class Vapi(Platform):
     remote = VapiAssistant
     now = '{{"now" | date: "%A %Y-%m-%d %H:%M", "ZONE"}}'
     says_filler = True
+
+    def parse(self, route_kind: RouteKind, body: bytes) -> Json:
+        payload = _skim(body)
+        if payload and payload["message"].get("type") == "tool-calls":
+            return payload
+        return super().parse(route_kind, body)
 
     def respond(self, request: Incoming, host: Host) -> Response:
         message = table(request.payload, "message")
@@ -121,7 +152,6 @@ class Vapi(Platform):
             earlier = [*_earlier_in(chat), line.call_id]
             line = line._replace(call_id=host.call_known_as(names, earlier))
             asked = [each._replace(line=line) for each in asked]
-        message.clear()  # The transcript so far need not stay in memory while the tools run.
         # Never "error": that would have Vapi speak its own apology in place of ours.
         results = [
             {"name": each.tool, "toolCallId": each.id or "", "result": reply.text}
