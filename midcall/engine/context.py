@@ -3,10 +3,11 @@
 import re
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import orjson
+from msgspec import Struct, field
 
 from midcall.engine.ignored import ignored
 from midcall.store.log import Entry
@@ -17,8 +18,7 @@ from midcall.toolbox.run import Run
 from midcall.toolbox.tool import Tool
 
 
-@dataclass(slots=True, eq=False)
-class InvocationContext:
+class InvocationContext(Struct, eq=False):
     """All that the engine knows of one invocation. Times are `time.monotonic()`."""
 
     invocation: Invocation
@@ -42,7 +42,7 @@ class InvocationContext:
     log_id: int | None = None
     logged: Reply | None = None
     """A write's invocation is logged with its claim, under the reply foreseen then."""
-    _records: tuple[str, str | None] | None = field(default=None, repr=False)
+    _records: tuple[str, str | None] | None = None
 
     @property
     def remaining_s(self) -> float:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import orjson
+from msgspec import structs
 from pydantic_core import to_json
 
 from midcall.engine.attempt import LEASE_S, VISIBLE_S, WRITE_S, Attempt
@@ -100,7 +101,7 @@ class Writes:
                     **(terms.holds or {}),
                     write.id: holds_now(self._deployment, context, write),
                 }
-                return self._decide(context, call_id, terms._replace(holds=holds))
+                return self._decide(context, call_id, structs.replace(terms, holds=holds))
             case Verdict.READ_BACK:
                 return read_back(context)
             case _ if verdict in DOUBTS:

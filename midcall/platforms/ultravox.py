@@ -14,7 +14,7 @@ from midcall.platforms.common.platform import Host
 from midcall.platforms.common.proofs import Proof, Signature, Stamp, Token, required
 from midcall.platforms.common.remote import CannotSetUp, Remote
 from midcall.platforms.common.transfer import TRANSFER_TOOL
-from midcall.platforms.common.wire import Header, Incoming, Json, Response, RouteKind, as_json
+from midcall.platforms.common.wire import Header, Incoming, Json, Response, RouteKind
 from midcall.toolbox.call import Event, EventType, Invocation, Line
 
 _EVENTS: dict[str | None, list[EventType]] = {
@@ -160,7 +160,7 @@ class Ultravox(Flat):
         stated = {key: request.payload.get(key, "") for key in ("caller", _SIP_CALLER, _SIP_FROM)}
         ours = [tool | {"parameterOverrides": stated} for tool in self._selected(target)]
         stage = {"selectedTools": [*ours, _HANG_UP, transfer], "toolResultText": sentence}
-        return as_json(stage)._replace(headers=(("X-Ultravox-Response-Type", "new-stage"),))
+        return Response(orjson.dumps(stage), headers=(("X-Ultravox-Response-Type", "new-stage"),))
 
     def report(self, request: Incoming, host: Host) -> Response:
         call = table(request.payload, "call")

@@ -2,9 +2,10 @@
 
 import sqlite3
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from midcall import limits
 from midcall.store import log, writes
@@ -51,7 +52,7 @@ class Claim(NamedTuple):
     log_id: int | None = None
 
 
-class ClaimTerms(NamedTuple):
+class ClaimTerms(Struct, frozen=True):
     """What a claim needs to know of the tool and the invocation."""
 
     answer: CallerAnswer
@@ -201,7 +202,7 @@ def _insert(db: sqlite3.Connection, new: Write, history: list[Write]) -> Write:
                 [earlier.id],
             )
         elif new.after_id is None and not earlier.settled and earlier.touches(new):
-            new = replace(new, after_id=earlier.id)
+            new = structs.replace(new, after_id=earlier.id)
     if new.held and db.execute(HAS_ENDED, (new.call_id, new.platform)).fetchone():
-        new = replace(new, held=False, due_at=new.created_at)
+        new = structs.replace(new, held=False, due_at=new.created_at)
     return writes.insert(db, new)

@@ -5,7 +5,8 @@ It is a row and not a token: a model need only repeat the values and set a flag.
 
 import sqlite3
 from enum import Enum, auto
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from midcall import limits
 from midcall.store.writes import Write
@@ -17,7 +18,7 @@ _OF_TOOL = "call_id = :call_id AND platform = :platform AND tool = :tool"
 _THIS = f"{_OF_TOOL} AND details = :details"
 
 
-class CallerAnswer(NamedTuple):
+class CallerAnswer(Struct, frozen=True):
     """What an invocation says to a question that may have been asked before it."""
 
     confirmed: bool | None
@@ -42,7 +43,7 @@ def consent(
     With `repeats`, the question is whether they want it as well as that earlier write. Without,
     it is whether the values are right, and it withdraws the values of earlier requests.
     """
-    given = answer._asdict() | {
+    given = structs.asdict(answer) | {
         "call_id": new.call_id,
         "platform": new.platform,
         "tool": new.tool,

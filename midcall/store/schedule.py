@@ -1,7 +1,8 @@
 """Jobs for later: rows of `writes` whose `intent` is the digest of their job and key."""
 
 import sqlite3
-from dataclasses import replace
+
+from msgspec import structs
 
 from midcall.store import writes
 from midcall.store.calls import HAS_ENDED
@@ -25,7 +26,7 @@ def add(db: sqlite3.Connection, write: Write) -> None:
     """
     cancel(db, write.intent)
     if write.held and db.execute(HAS_ENDED, (write.call_id, write.platform)).fetchone():
-        write = replace(write, held=False, due_at=write.created_at)
+        write = structs.replace(write, held=False, due_at=write.created_at)
     if not db.execute(f"SELECT 1 FROM writes WHERE {_KEYED}", [write.intent]).fetchone():
         writes.insert(db, write)
 

@@ -1,10 +1,10 @@
 """A row of `writes`."""
 
 import sqlite3
-from dataclasses import dataclass, field, fields
-from operator import attrgetter
 from typing import Literal, Self
 from uuid import uuid4
+
+from msgspec import Struct, field, structs
 
 from midcall import limits
 
@@ -12,8 +12,7 @@ State = Literal["queued", "running", "done", "failed", "unknown"]
 Told = Literal["nothing", "accepted", "unconfirmed", "outcome"]
 
 
-@dataclass(slots=True)
-class Write:
+class Write(Struct):
     """One intended change, in any state from queued to settled. `schema.sql` has the columns."""
 
     platform: str
@@ -65,10 +64,9 @@ class Write:
         return not set(self.subjects.split()).isdisjoint(other.subjects.split())
 
 
-_NAMES = [each.name for each in fields(Write)]
+_NAMES = Write.__struct_fields__
 _GIVEN = _NAMES[: _NAMES.index("id")]
 _INSERT = f"INSERT INTO writes ({', '.join(_GIVEN)}) VALUES ({', '.join('?' * len(_GIVEN))})"
-_given = attrgetter(*_GIVEN)
 
 COLUMNS = ", ".join(_NAMES)
 
@@ -90,7 +88,7 @@ _OF_OTHER_CALLS = f"""SELECT {COLUMNS} FROM {_OF_PARTY} IN (?3, ?3 - 1)
 
 
 def insert(db: sqlite3.Connection, write: Write) -> Write:
-    write.id = db.execute(_INSERT, _given(write)).lastrowid or 0
+    write.id = db.execute(_INSERT, structs.astuple(write)[: len(_GIVEN)]).lastrowid or 0
     return write
 
 

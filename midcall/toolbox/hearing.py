@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from pydantic import GetCoreSchemaHandler, ValidationInfo
 from pydantic_core import CoreSchema, core_schema
 
@@ -17,7 +18,7 @@ SPELLED = "ask_for.spelled"
 KEYPAD = "ask_for.keypad"
 
 
-class Hearing(NamedTuple):
+class Hearing(Struct, frozen=True):
     """What it takes to understand one invocation's values."""
 
     call: Call

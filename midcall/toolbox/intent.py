@@ -4,8 +4,9 @@ import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from pydantic_core import to_json
 
 from midcall.speech.rewording import is_reworded
@@ -15,7 +16,7 @@ from midcall.toolbox.schema import Schema
 from midcall.toolbox.tool import Tool
 
 
-class Intent(NamedTuple):
+class Intent(Struct, frozen=True):
     """A request for a write, reduced to what is compared with earlier requests."""
 
     key: str

@@ -4,7 +4,8 @@ import socket
 import struct
 import sys
 import time
-from typing import NamedTuple
+
+from msgspec import Struct
 
 # Linux's `struct tcp_info`: the state, and the milliseconds since data last came in.
 _TCP_INFO = struct.Struct("B51xI")
@@ -13,7 +14,7 @@ _ESTABLISHED = 1
 _PATIENCE_MS = 250
 
 
-class Arrival(NamedTuple):
+class Arrival(Struct, frozen=True):
     """When a request came in, and whether its client has hung up since."""
 
     at: float

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
+
+from msgspec import Struct
 
 from midcall import limits
 from midcall.business.transfers import Outcome, Transfers
@@ -38,8 +40,7 @@ _DIAL_S = 6
 _DIALLED = "The call is being transferred. Say nothing more."
 
 
-@dataclass(slots=True)
-class PlatformHost:
+class PlatformHost(Struct):
     """Implements `Host`. A new one is made for each request."""
 
     engine: Engine

@@ -9,6 +9,7 @@ from secrets import token_urlsafe
 from typing import ClassVar, NamedTuple
 
 from itsdangerous import HMACAlgorithm
+from msgspec import Struct
 
 from midcall.platforms.common.wire import Header, Rejected
 
@@ -71,7 +72,7 @@ class Token(Proof):
         return {self.name: self._scheme + secret}
 
 
-class Stamp(NamedTuple):
+class Stamp(Struct, frozen=True):
     """What a signature covers besides the body, exactly as it was sent."""
 
     time: str

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 import orjson
+from msgspec import Struct
 
 Json = dict[str, Any]
 Header = Callable[[str], str]
@@ -19,7 +20,7 @@ class RouteKind(StrEnum):
     START = "start"
 
 
-class Incoming(NamedTuple):
+class Incoming(Struct, frozen=True):
     """A request that has proven where it comes from."""
 
     route_kind: RouteKind
@@ -31,7 +32,7 @@ class Incoming(NamedTuple):
     """The tool that the path names, on a flat platform."""
 
 
-class Response(NamedTuple):
+class Response(Struct, frozen=True):
     body: bytes
     status: int = 200
     content_type: str = "application/json"
