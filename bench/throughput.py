@@ -1,5 +1,6 @@
 """Requests a second at 16 callers, beside the same job written by hand."""
 
+from contextlib import ExitStack
 from statistics import median
 
 from bench import load
@@ -16,14 +17,19 @@ SERVERS = {
     "FastAPI + httpx + RQ": f"{UVICORN}fastapi_peers:with_httpx",
     "FastMCP + httpx + RQ": FASTMCP,
 }
-ROUNDS, SECONDS = 3, 4
+ROUNDS, SECONDS = 12, 0.8
+METERED = ("metered_status", *load.READ[1:])
 
 
-def rates(server, jobs=(load.READ, load.WRITE), **env):
-    compose = load.mcp_message if server == FASTMCP else load.tool_message
-    with stage(server, **env) as on:
-        crowds = (load.crowd(on.port, job, 16, SECONDS, compose=compose) for job in jobs)
-        return [load.run(crowd)[0].rate for crowd in crowds]
+def rate(on, name, job):
+    compose = load.mcp_message if SERVERS[name] == FASTMCP else load.tool_message
+    return load.run(load.crowd(on.port, job, 16, SECONDS, warm_s=0.2, compose=compose))[0].rate
+
+
+def in_turns(stages, turns):
+    """Each turn's median. All servers run at once, so that the machine's mood touches all alike."""
+    rounds = [[rate(stages[name], name, job) for name, job in turns] for _ in range(ROUNDS)]
+    return list(map(median, zip(*rounds, strict=True)))
 
 
 def beside(rate, base):
@@ -31,14 +37,14 @@ def beside(rate, base):
 
 
 def measure():
-    # Round by round, so that a change in the machine's mood touches all alike.
-    rounds = [{name: rates(server) for name, server in SERVERS.items()} for _ in range(ROUNDS)]
-    results = {
-        name: [median(each[name][job] for each in rounds) for job in (0, 1)] for name in SERVERS
-    }
+    with ExitStack() as stack:
+        stages = {name: stack.enter_context(stage(server)) for name, server in SERVERS.items()}
+        turns = [(name, load.READ) for name in SERVERS]
+        metered, *reads = in_turns(stages, [("midcall", METERED), *turns])
+        writes = in_turns(stages, [(name, load.WRITE) for name in SERVERS])
+    results = dict(zip(SERVERS, zip(reads, writes, strict=True), strict=True))
     base_read, base_write = results[BASELINE]
     for name, (read, write) in results.items():
         yield f"{name:32} read {beside(read, base_read)}  write {beside(write, base_write)}"
-    draw(results)
-    (metered,) = rates(OURS, [("metered_status", *load.READ[1:])])
     yield f"{'midcall, errors_per_hour=10':32} read {beside(metered, base_read)}"
+    draw(results)

@@ -46,6 +46,10 @@ timeout = int(FINISH_WRITES_S) + 5
 control_socket_disable = True
 # A GET carries a caller's number in its address.
 accesslog = None
+# Behind a proxy or tunnel, anyone could send the SCRIPT_NAME header that gunicorn takes from it.
+# Without that there is nothing to trust but the scheme, so no sender's address need be parsed.
+forwarder_headers = ""
+forwarded_allow_ips = "*"
 
 
 def on_starting(server: Any) -> None:

@@ -1,8 +1,8 @@
 """A row of `writes`."""
 
+import os
 import sqlite3
 from typing import Literal, Self
-from uuid import uuid4
 
 from msgspec import Struct, field, structs
 
@@ -10,6 +10,12 @@ from midcall import limits
 
 State = Literal["queued", "running", "done", "failed", "unknown"]
 Told = Literal["nothing", "accepted", "unconfirmed", "outcome"]
+
+
+def _new_key() -> str:
+    """A random UUID. `str(uuid4())` would be a fiftieth of all the work for a queued write."""
+    h = os.urandom(16).hex()
+    return f"{h[:8]}-{h[8:12]}-4{h[13:16]}-a{h[17:20]}-{h[20:]}"
 
 
 class Write(Struct):
@@ -24,7 +30,7 @@ class Write(Struct):
     created_at: float
     updated_at: float
     due_at: float | None
-    key: str = field(default_factory=lambda: str(uuid4()))
+    key: str = field(default_factory=_new_key)
     state: State = "queued"
     told: Told = "accepted"
     attempt: int = 0

@@ -113,6 +113,8 @@ class Tool:
         is_write = self.kind in (Kind.CONFIRMED, Kind.QUEUED)
         self.spells_back = is_write and self.read_back is not False and self.arguments.has_email
         """Whether the caller must agree to any e-mail address, since most are misheard."""
+        self.asks_again = is_write and not (self.knows_repeats or self.repeatable)
+        """Whether the caller is asked about a request that may be a repeat."""
         self.flag = "caller_agreed" if "confirmed" in self.arguments.by_name else "confirmed"
         """The argument in which a model passes on the caller's yes."""
 
@@ -166,12 +168,6 @@ class Tool:
         tool = replace(self, extra=extra)
         tool.checker, tool.rechecker = self.checker, self.rechecker
         return tool
-
-    @property
-    def asks_again(self) -> bool:
-        """Whether the caller is asked about a request that may be a repeat."""
-        is_write = self.kind in (Kind.CONFIRMED, Kind.QUEUED)
-        return is_write and not (self.knows_repeats or self.repeatable)
 
     def schema(self) -> Schema:
         """The parameters as a model is shown them."""

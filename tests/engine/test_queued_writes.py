@@ -1,4 +1,5 @@
 from datetime import datetime
+from uuid import UUID
 
 import pytest
 
@@ -50,7 +51,9 @@ def test_it_answers_at_once_and_the_worker_does_it_once(desk, server):
     desk.work()
     assert desk.ask("note", topic="Rent") == ("I'll pass on Rent.", "queued")
     desk.work()
-    assert sent(server) == [{"id": desk.writes()[0].key, "text": ""}]
+    key = desk.writes()[0].key
+    assert sent(server) == [{"id": key, "text": ""}]
+    assert str(UUID(key, version=4)) == key
 
 
 def test_a_repeat_in_other_letters_hears_the_original_reply(desk):

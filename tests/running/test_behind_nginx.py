@@ -8,7 +8,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from http.client import HTTPSConnection
+from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from urllib.parse import urlencode
 from uuid import uuid4
@@ -89,6 +89,12 @@ def test_a_texts_page_and_twilios_reports_get_through(https):
         assert report.getresponse().status == 204
         page.request("GET", "/a/lapsed")
         assert b"no longer valid" in page.getresponse().read()
+
+
+def test_a_header_that_a_proxy_passes_on_cannot_move_a_path(server):
+    with closing(HTTPConnection("127.0.0.1", server.port)) as proxy:
+        proxy.request("GET", "/a/healthz", headers={"SCRIPT_NAME": "/a"})
+        assert b"no longer valid" in proxy.getresponse().read()
 
 
 def test_reloads_lose_no_request_and_broken_code_is_not_served(server, https):
