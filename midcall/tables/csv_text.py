@@ -1,25 +1,34 @@
-"""The bytes of a CSV file, as a table."""
+"""A CSV file, as a table. It is never in memory as a whole."""
 
+import codecs
 import csv
 import io
+from collections import deque
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import islice
+from typing import BinaryIO, TextIO
 
 from midcall.tables.table import HEADER_WITHIN, Table, TableError, missing_from
 
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SAMPLE_BYTES = 100_000
 
 
-def read_csv(name: str, data: bytes, required: Collection[str]) -> Table:
+def read_csv(name: str, file: BinaryIO, required: Collection[str]) -> Table:
     """Split at the separator that shows most of the required columns. Raises TableError."""
-    encoding = _encoding(name, data)
+    text = io.TextIOWrapper(file, _encoding(name, file), newline="")
+    try:
+        return _read(name, text, required, ends_open=is_open(file))
+    finally:
+        text.detach()  # Or it would close the file.
 
-    def lines() -> Iterator[str]:
-        return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
 
-    top = [line[:_SAMPLE_BYTES].rstrip("\r\n") for line in islice(lines(), HEADER_WITHIN)]
+def _read(name: str, text: TextIO, required: Collection[str], *, ends_open: bool) -> Table:
+    text.seek(0)
+    top = [line[:_SAMPLE_BYTES].rstrip("\r\n") for line in islice(text, HEADER_WITHIN)]
 
     def badness(separator: str) -> tuple[int, int]:
         rows = (next(csv.reader([line], delimiter=separator), []) for line in top)
@@ -27,7 +36,8 @@ def read_csv(name: str, data: bytes, required: Collection[str]) -> Table:
         return min(((len(missing_from(row, required)), -len(row)) for row in rows), default=(0, 0))
 
     separator = min(_SEPARATORS, key=badness)
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    text.seek(0)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         table = Table(name, reader, required)
     except csv.Error as error:
@@ -38,19 +48,28 @@ def read_csv(name: str, data: bytes, required: Collection[str]) -> Table:
             "Put quotes around a cell that holds the separator"
         )
     first = next(table.rows(), table.last)
-    if is_open(data) and len(table.last.cells) < len(first.cells):
+    if ends_open and len(table.last.cells) < len(first.cells):
         raise TableError(f"{name} ends in the middle of a row. Save it again")
     return table
 
 
-def is_open(data: bytes) -> bool:
+def pieces(file: BinaryIO) -> Iterator[bytes]:
+    """All of it, from its start."""
+    file.seek(0)
+    return iter(partial(file.read, _SAMPLE_BYTES), b"")
+
+
+def is_open(file: BinaryIO) -> bool:
     """Whether the last line lacks its end, in any of the encodings."""
-    return not data[-2:].rstrip(b"\0").endswith((b"\n", b"\r"))
+    file.seek(max(file.seek(0, io.SEEK_END) - 2, 0))
+    return not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
 
 
-def _encoding(name: str, data: bytes) -> str:
-    from charset_normalizer import from_bytes  # Slow to import.
-
-    if (decoded := from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()) is None:
-        raise TableError(f"{name} is not text. Save it as CSV UTF-8")
-    return "utf_8_sig" if decoded.encoding == "utf_8" else decoded.encoding
+def _encoding(name: str, file: BinaryIO) -> str:
+    """The first that fits every byte. Text in Windows-1252 is as good as never valid UTF-8."""
+    is_marked = next(pieces(file), b"").startswith(_UTF_16_MARKS)
+    for encoding in ["utf_16"] if is_marked else ["utf_8_sig", "cp1252"]:
+        with suppress(UnicodeError):
+            deque(codecs.iterdecode(pieces(file), encoding), maxlen=0)
+            return encoding
+    raise TableError(f"{name} is not text. Save it as CSV UTF-8")

@@ -2,12 +2,16 @@
 
 import math
 import os
+import shutil
 import time
 from collections.abc import Collection, Hashable
+from functools import reduce
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO
 from zlib import crc32
 
-from midcall.tables.csv_text import is_open, read_csv
+from midcall.tables.csv_text import is_open, pieces, read_csv
 from midcall.tables.table import Table, TableError
 from midcall.tables.workbook import read_workbook
 
@@ -31,18 +35,19 @@ class Content:
         """Of the CSV that was last read whole."""
         self._checksum: int | None = None
 
-    def is_last(self, data: bytes) -> bool:
-        return crc32(data) == self._checksum
+    def is_last(self, file: BinaryIO) -> bool:
+        return _checksum(file) == self._checksum
 
-    def looks_cut(self, data: bytes) -> bool:
+    def looks_cut(self, file: BinaryIO) -> bool:
         """Never a workbook, which cannot be opened until it is whole."""
-        return not data.startswith(_WORKBOOKS) and (_lines(data) < self.lines or is_open(data))
+        return not _is_workbook(file) and (_lines(file) < self.lines or is_open(file))
 
-    def table(self, data: bytes, required: Collection[str]) -> Table:
-        if data.startswith(_WORKBOOKS):
-            return read_workbook(self._name, data, required, self._tab)
-        table = read_csv(self._name, data, required)
-        self.lines, self._checksum = _lines(data), crc32(data)
+    def table(self, file: BinaryIO, required: Collection[str]) -> Table:
+        if _is_workbook(file):
+            file.seek(0)
+            return read_workbook(self._name, file.read(), required, self._tab)
+        table = read_csv(self._name, file, required)
+        self.lines, self._checksum = _lines(file), _checksum(file)
         return table
 
 
@@ -65,13 +70,16 @@ class File:
     def read(self, required: Collection[str]) -> Table | None:
         version = self.version()
         self._wait(QUIET_S)
-        data = self._bytes()
-        if self._content.looks_cut(data):
-            if not self._content.lines:
-                self._wait(QUIET_AT_FIRST_S)
-            elif self.changed_s() < QUIET_IF_CUT_S:
-                return None
-        return self._content.table(data, required) if self.version() == version else None
+        # From a copy, since reading takes seconds in which the file may be saved again.
+        with TemporaryFile() as copy:
+            with self._open() as file:
+                shutil.copyfileobj(file, copy)
+            if self._content.looks_cut(copy):
+                if not self._content.lines:
+                    self._wait(QUIET_AT_FIRST_S)
+                elif self.changed_s() < QUIET_IF_CUT_S:
+                    return None
+            return self._content.table(copy, required) if self.version() == version else None
 
     def _wait(self, quiet_s: float) -> None:
         time.sleep(max(quiet_s - self.changed_s(), 0))
@@ -82,12 +90,12 @@ class File:
         except OSError as error:
             raise self._unreadable(error) from None
 
-    def _bytes(self) -> bytes:
+    def _open(self) -> BinaryIO:
         if self._status().st_size > MOST_BYTES:
             size = f"{MOST_BYTES // 2**20} MB"
             raise TableError(f"{self._path.name} is over {size}. Export fewer columns")
         try:
-            return self._path.read_bytes()
+            return self._path.open("rb")
         except OSError as error:
             raise self._unreadable(error) from None
 
@@ -95,5 +103,14 @@ class File:
         return TableError(f"{self._path} cannot be read: {error.strerror}")
 
 
-def _lines(data: bytes) -> int:
-    return max(data.count(b"\n"), data.count(b"\r")) + is_open(data)
+def _is_workbook(file: BinaryIO) -> bool:
+    return next(pieces(file), b"").startswith(_WORKBOOKS)
+
+
+def _lines(file: BinaryIO) -> int:
+    ends = (sum(piece.count(end) for piece in pieces(file)) for end in (b"\n", b"\r"))
+    return max(ends) + is_open(file)
+
+
+def _checksum(file: BinaryIO) -> int:
+    return reduce(lambda so_far, piece: crc32(piece, so_far), pieces(file), 0)

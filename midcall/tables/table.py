@@ -18,7 +18,7 @@ HEADER_WITHIN = 30
 """How many rows of titles and notes may stand above the header."""
 MOST_ROWS = 1_000_000
 
-_BATCH = 2000
+_BATCH = 500
 _ROWS_NAMED = 5
 
 
@@ -92,7 +92,8 @@ class Table:
         self._indexes = count()
         self._db = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._db.close)
-        self._db.execute("PRAGMA journal_mode = OFF")
+        # The operating system's cache serves as well, and is not the process's own memory.
+        self._db.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -256")
         self._db.execute("CREATE TABLE rows (number INTEGER PRIMARY KEY, cells TEXT)")
         self.size = self._db.executemany(
             "INSERT INTO rows VALUES (?, ?)", self._kept(rest)

@@ -24,7 +24,7 @@ CELL_CHARS = 32_767  # Excel's limit.
 
 def read(data):
     with suppress(TableError):
-        table = Content("it", None).table(data, REQUIRED)
+        table = Content("it", None).table(io.BytesIO(data), REQUIRED)
         assert len(list(table.column("Price"))) <= len(list(table.rows())) == table.size
         return table
 
@@ -45,7 +45,7 @@ def test_what_a_program_wrote_as_csv_is_read_back(fuzz):
     def holds(given):
         rows, separator = given
         csv.writer(text := io.StringIO(), delimiter=separator).writerows([REQUIRED, *rows])
-        table = Content("it", None).table(text.getvalue().encode("utf-8-sig"), REQUIRED)
+        table = Content("it", None).table(io.BytesIO(text.getvalue().encode("utf-8-sig")), REQUIRED)
         assert [[cell.strip() for cell in row.cells] for row in table.rows()] == rows
 
     def make():

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection
 from functools import partial
+from io import BytesIO
 from urllib.parse import urljoin, urlsplit
 
 from midcall.declared.mistakes import mistakes_in
@@ -37,12 +38,12 @@ class UrlPlace(Place):
         return self._fetching(partial(self._table, Content(self.name, self.settings.tab)))
 
     def _table(self, content: Content, required: Collection[str]) -> Table | None:
-        data = self._download()
-        if content.looks_cut(data) and not content.is_last(data):
+        file = BytesIO(data := self._download())
+        if content.looks_cut(file) and not content.is_last(file):
             time.sleep(QUIET_S)
             if self._download() != data:
                 return None
-        return content.table(data, required)
+        return content.table(file, required)
 
     def _download(self) -> bytes:
         """Links to shared files redirect, often to another host."""
