@@ -6,27 +6,33 @@ from contextlib import suppress
 
 import phonenumbers
 
+from midcall.store.privacy.erasure import Spellings
+
 # Any punctuation or space, also as JSON or a URL writes it; not the colon of a time, or a quote.
 _BETWEEN_DIGITS = r"""(?:[^\w:"%\\]|_|\\[nt/]|\\u(?:00a0|20[0-2]\w|2212)|%2[0-9CDF]){0,4}"""
+_TELLING_DIGITS = 5
 
 
-def spellings(number: str, region: str | None, spoken: Iterable[str] = ()) -> re.Pattern[str]:
+def spellings(number: str, region: str | None, spoken: Iterable[str] = ()) -> Spellings:
     """Matches an E.164 number as it is written in text: +31 6…, 0031 (0)6…, or at home 06-…
 
     It also matches the words of each of `spoken`, in any case and with any pauses between them.
     """
-    forms = [f"(?:00)?{_spaced(number[1:])}"]
+    forms = {number[1:]: "(?:00)?"}  # The digits, and what may stand before them.
     with suppress(phonenumbers.NumberParseException):
         parsed = phonenumbers.parse(number)
         country, rest = str(parsed.country_code), phonenumbers.national_significant_number(parsed)
-        forms.append(f"(?:00)?{_spaced(f'{country}0{rest}')}")
+        forms[f"{country}0{rest}"] = "(?:00)?"
         # Abroad, the same digits are somebody else's number.
         if region is None or phonenumbers.country_code_for_region(region) == parsed.country_code:
             national = phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.NATIONAL)
-            forms.append(_spaced(re.sub(r"\D", "", national)))
-    in_digits = rf"(?:%2B|(?<=%20)|(?<![\d+])\+?)(?:{'|'.join(forms)})(?!\d)"
+            forms.setdefault(re.sub(r"\D", "", national), "")
+    written = "|".join(before + _spaced(digits) for digits, before in forms.items())
+    in_digits = rf"(?:%2B|(?<=%20)|(?<![\d+])\+?)(?:{written})(?!\d)"
     said = "|".join(sorted({r"\W{1,3}".join(re.findall(r"\w+", each)) for each in spoken}))
-    return re.compile(rf"{in_digits}|\b(?i:{said})\b" if said else in_digits)
+    pattern = re.compile(rf"{in_digits}|\b(?i:{said})\b" if said else in_digits)
+    clues = {_spaced(digits[-_TELLING_DIGITS:]) for digits in forms}
+    return Spellings(pattern, [*map(re.compile, clues | {f"(?i:{said})"} if said else clues)])
 
 
 def _spaced(digits: str) -> str:

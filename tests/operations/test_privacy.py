@@ -381,7 +381,7 @@ def test_forget_refuses_what_is_no_number(bench, typed):
 
 
 def test_a_foreign_number_is_not_matched_by_the_same_digits_at_home():
-    french = spellings("+33612345678", "NL")
+    french = spellings("+33612345678", "NL").pattern
     assert french.search("0033 6 12 34 56 78")
     assert french.search("phone=%2B33612345678")
     assert not french.search("06 12345678")

@@ -26,6 +26,14 @@ _STOP_WRITE = """UPDATE writes SET state = 'failed', held = 0, due_at = NULL, up
     WHERE id = :id AND state = 'queued'"""
 
 
+class Spellings(NamedTuple):
+    """How one phone number is found in text."""
+
+    pattern: re.Pattern[str]
+    clues: list[re.Pattern[str]]
+    """Much quicker. Text that has the pattern anywhere in it has one of these."""
+
+
 class Findings(NamedTuple):
     """What the database has on one phone number."""
 
@@ -41,9 +49,10 @@ class Findings(NamedTuple):
 class Erasure:
     """Finds and erases one number, on a connection of its own: it reads the whole record."""
 
-    def __init__(self, store: Store, number: str, spellings: re.Pattern[str]) -> None:
+    def __init__(self, store: Store, number: str, spellings: Spellings) -> None:
         self._now = store.database.clock.time()
-        self._vault, self._number, self._spellings = store.vault, number, spellings
+        self._vault, self._number = store.vault, number
+        self._spellings, self._clues = spellings
         self._given = {"now": self._now, "number": number, "digest": store.vault.digest(number)}
         self._tables = personal_tables(store.database)
         self._db = db = store.database.connect(busy_s=scrubbing.BUSY_S)
@@ -167,7 +176,10 @@ class Erasure:
         return self._spellings.sub(ERASED, text)
 
     def _mentions(self, *values: object) -> bool:
-        return any(self._spellings.search(str(value)) for value in values if value)
+        texts = [str(value) for value in values if value]
+        together = " ".join(texts)
+        has_clue = any(clue.search(together) for clue in self._clues)
+        return has_clue and any(map(self._spellings.search, texts))
 
     def _unsealed(self, stored: Any) -> Any:
         """A column can be sealed in some rows only."""
