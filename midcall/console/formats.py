@@ -2,14 +2,17 @@
 
 from datetime import date, datetime, tzinfo
 from functools import cache
+from typing import TYPE_CHECKING
 
 import phonenumbers
-from babel import Locale
-from babel.dates import DateTimePattern, match_skeleton, parse_pattern
 from flask import current_app, g
 
 from midcall.engine.deployment import Deployment
 from midcall.translation import N_, _, translated
+
+if TYPE_CHECKING:
+    from babel import Locale
+    from babel.dates import DateTimePattern
 
 _DAYS = {-1: N_("Yesterday"), 0: N_("Today"), 1: N_("Tomorrow")}
 _BOOLEANS = {"true": N_("yes"), "false": N_("no")}
@@ -68,7 +71,9 @@ def value(text: str) -> str:
 
 
 @cache
-def _pattern(locale: Locale, skeleton: str) -> DateTimePattern:
+def _pattern(locale: "Locale", skeleton: str) -> "DateTimePattern":
+    from babel.dates import match_skeleton, parse_pattern  # Commands load the console too.
+
     known = locale.datetime_skeletons
     return parse_pattern(known[match_skeleton(skeleton, known) or "yMd"])
 

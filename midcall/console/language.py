@@ -2,13 +2,14 @@
 
 from contextlib import ExitStack
 from functools import cache
+from gettext import NullTranslations
 from pathlib import Path
 
 from flask import Blueprint, g, request
 
 from midcall.console.links import Tokens
 from midcall.console.page import deployment
-from midcall.translation import LANGUAGES, Reader, catalogues, locale_of, reading
+from midcall.translation import LANGUAGES, Reader, locale_of, reading
 
 COOKIE = "midcall_language"
 
@@ -39,4 +40,8 @@ def _end(_error: BaseException | None) -> None:
 @cache
 def _reader(folders: tuple[Path, ...], language: str, country: str) -> Reader:
     locale = locale_of(language, country)
+    if language == "en":
+        return Reader(locale, NullTranslations())
+    from midcall.translation import catalogues  # Slow to import.
+
     return Reader(locale, catalogues.load([catalogues.CORE, *folders], language))

@@ -40,7 +40,8 @@ def appointments(
         midnight = day.replace(tzinfo=deployment.settings.timezone)
         start, end = midnight.timestamp(), (midnight + timedelta(days=1)).timestamp()
     bookings = Appointments(deployment.store.database).listed(start, end, cancelled=everything)
-    rows = [_row(engine, booking, as_json) for booking in bookings]
+    book = deployment.wiring.find(AppointmentBook)
+    rows = [_row(engine, book, booking, as_json) for booking in bookings]
     if as_json:
         echo_json(rows)
     else:
@@ -79,7 +80,7 @@ def cancel(engine: Engine, appointment_id: int) -> None:
 def _list_stranded(engine: Engine, as_json: bool) -> None:
     book = engine.deployment.wiring.find(AppointmentBook)
     rows = [
-        _row(engine, booking, as_json) | {"cause": todo.body}
+        _row(engine, book, booking, as_json) | {"cause": todo.body}
         for todo in (book.stranded.listed(LAST_ID) if book else ())
         if book and (booking := book.rows.get(todo.id))
     ]
@@ -89,9 +90,10 @@ def _list_stranded(engine: Engine, as_json: bool) -> None:
         echo_table(rows, [*_ALWAYS, "cause"], "No appointment needs a person.")
 
 
-def _row(engine: Engine, booking: Booking, as_json: bool) -> dict[str, object]:
+def _row(
+    engine: Engine, book: AppointmentBook | None, booking: Booking, as_json: bool
+) -> dict[str, object]:
     start = datetime.fromtimestamp(booking.starts_at, engine.deployment.settings.timezone)
-    book = engine.deployment.wiring.find(AppointmentBook)
     return {
         "id": booking.id,
         "start": start if as_json else f"{start:%a %Y-%m-%d %H:%M}",
