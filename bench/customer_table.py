@@ -17,13 +17,14 @@ from tools import box
 SETTINGS = 'region = "NL"\n[verification]\nfacts = ["postcode", "birth_date"]'
 
 
-def write(file: Path, rows: int) -> None:
+def write(file: Path, rows: int, other_columns: int = 0) -> None:
     born = date(1940, 1, 13)
     lines = (
         f"{n};Zoë Bos {n};06 12{n:06};{1000 + n % 9000} AB;{born + timedelta(n % 25000):%d-%m-%Y}"
         for n in range(rows)
     )
-    file.write_text("\n".join(["id;name;phone;postcode;birth_date", *lines, ""]), encoding="utf-8")
+    end = "".join(f";something else {n}" for n in range(other_columns)) + "\n"
+    file.write_text(end.join(["id;name;phone;postcode;birth_date", *lines, ""]), encoding="utf-8")
     os.utime(file, (0, 0))
 
 

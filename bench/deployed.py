@@ -46,7 +46,8 @@ class Deployed:
         self.home, self._stack, self.port = home, stack, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         clock = ShiftedClock()
-        clock.start_at(NOW)
+        if stand_ins:
+            clock.start_at(NOW)
         for file in (home / "app.py", home / "queue_worker.py"):
             shifted = CLOCK.format(shift_s=clock.time() - time.time())
             file.write_text(shifted + file.read_text().replace("(box)", "(box, None, Shifted())"))
@@ -119,7 +120,10 @@ def stop(process):
 
 @contextmanager
 def deployed(fill, *, stand_ins=True):
-    """`fill(home)` writes midcall.toml and whatever else the business has."""
+    """`fill(home)` writes midcall.toml and whatever else the business has.
+
+    With `stand_ins` it is as in a rehearsal: its vendors are replaced, and the time is `NOW`.
+    """
     with TemporaryDirectory() as folder, ExitStack() as stack:
         scaffold(home := Path(folder), {})
         with (home / ".env").open("a") as secrets:

@@ -5,11 +5,12 @@ URL of a database in which the tables bench_parts and bench_leads may be made an
 Exits with 1 if a process reaches 100 MB.
 """
 
-import os
+import pickle
 import sys
-import time
-from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from tempfile import TemporaryDirectory
 
 from bench import articles, customer_table, tables
 from bench.deployed import EXAMPLES, deployed, example
@@ -17,6 +18,7 @@ from bench.stage import resident_mb
 from midcall.business.articles import Article
 from midcall.features.sales.stored import StoredArticles
 from midcall.rehearsal.script import Script, load_script
+from midcall.tables import workbook_cells
 from tests.waiting import until
 
 LIMIT_MB = 100
@@ -31,10 +33,10 @@ def peaks(on, *calls):
         until(lambda: sales.sync.progress().finished_at)
     for each in calls:
         each()
-    get = on.browser()
+    calls_only, get = resident_mb(server), on.browser()
     for page in PAGES + AGENDA * (b"/console/agenda" in get("")):
         get(page)
-    return resident_mb(server), resident_mb(worker)
+    return calls_only, resident_mb(server), resident_mb(worker)
 
 
 def script(*steps, caller=None):
@@ -50,8 +52,10 @@ def rehearsed(name):
 
 
 def customers():
+    """An export with twenty columns, 30 MB in all."""
+
     def fill(home):
-        customer_table.write(home / "customers.csv", ROWS)
+        customer_table.write(home / "customers.csv", ROWS, other_columns=15)
         toml = f"{customer_table.SETTINGS}\n[customers]\nfile = 'customers.csv'"
         (home / "midcall.toml").write_text(toml)
 
@@ -82,21 +86,26 @@ def table(place):
         {"tool": "by_number", "arguments": {"number": number}},
         {"tool": "by_name", "arguments": {"part": name}},
     )
-    with ExitStack() as stack:
+    with TemporaryDirectory() as folder, place(Path(folder)) as (settings, fill):
+        toml = f"[tables.bench_parts]\npublic = true\nrefresh = '5s'\n{settings}\n{tables.TOOLS}"
+        fill(rows)
+        with deployed(lambda home: (home / "midcall.toml").write_text(toml), stand_ins=False) as on:
+            ring = partial(on.play, call)
+            return peaks(on, ring, partial(fill, rows[1:]), ring)
 
-        def fill(home):
-            settings = stack.enter_context(place(home, rows))
-            toml = (
-                f"[tables.bench_parts]\npublic = true\nrefresh = '5s'\n{settings}\n{tables.TOOLS}"
-            )
-            (home / "midcall.toml").write_text(toml)
 
-        def touch():
-            for file in on.home.glob("parts.[cx]*"):
-                os.utime(file, (time.time() - 60,) * 2)
-
-        with deployed(fill, stand_ins=False) as on, stack:
-            return peaks(on, partial(on.play, call), touch, partial(on.play, call))
+def workbook_opener():
+    """The process in which a workbook is opened."""
+    with TemporaryDirectory() as folder, tables.workbook(Path(folder)) as (_, fill):
+        fill(tables.parts(ROWS))
+        requests = [Path(folder, "parts.xlsx").read_bytes(), ("Sheet", None)]
+        line = [sys.executable, "-P", workbook_cells.__file__]
+        with Popen(line, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as process:
+            process.stdin.write(b"".join(map(pickle.dumps, requests)))
+            process.stdin.flush()
+            while pickle.load(process.stdout):
+                pass
+            return resident_mb(process)
 
 
 def main(names):
@@ -112,12 +121,14 @@ def main(names):
     }
     wanted = [name.split(":")[0].lower() for name in names] or [""]
     most = 0
-    print(f"{'Peak MB':28} web  worker")
+    print(f"{'Peak MB':28} web  with console  worker")
     for name, case in cases.items():
         if any(each in name.lower() for each in wanted):
-            web, worker = case()
-            print(f"{name:27} {web:4.0f} {worker:7.0f}", flush=True)
+            calls_only, web, worker = case()
+            print(f"{name:27} {calls_only:4.0f} {web:13.0f} {worker:7.0f}", flush=True)
             most = max(most, web, worker)
+    if any(each in "workbook" for each in wanted):
+        print(f"Opening that workbook takes a process of {workbook_opener():.0f} MB")
     return most >= LIMIT_MB
 
 

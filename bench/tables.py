@@ -17,9 +17,13 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, time
 from uuid import uuid4
 
+import openpyxl
+import sqlalchemy as sql
 from tabulate import tabulate
 
 from midcall import platforms
+from midcall.connectors.sheets.stand_in import GoogleSheets
+from midcall.sandbox import AnySystem, Response
 from midcall.testing import Bench
 from midcall.toolbox.call import Invocation, Line
 from tools import box
@@ -68,53 +72,63 @@ def parts(count):
         yield [f"P{number:06}", name, number % 900 + 0.95, "2027-03-04", f"A{number % 70}"]
 
 
-@contextmanager
-def csv_file(folder, rows):
-    with (file := folder / "parts.csv").open("w", newline="") as out:
-        csv.writer(out).writerows([HEADER, *rows])
-    os.utime(file, (0, 0))
-    yield f"file = '{file}'"
+# Each place gives its settings, and a function that replaces its rows.
 
 
 @contextmanager
-def workbook(folder, rows):
-    import openpyxl
+def csv_file(folder):
+    def fill(rows):
+        with file.open("w", newline="") as out:
+            csv.writer(out).writerows([HEADER, *rows])
+        os.utime(file, (0, 0))
 
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet()
-    for row in [HEADER, *rows]:
-        sheet.append(row)
-    book.save(file := folder / "parts.xlsx")
-    os.utime(file, (0, 0))
-    yield f"file = '{file}'"
+    file = folder / "parts.csv"
+    yield f"file = '{file}'", fill
 
 
 @contextmanager
-def address(folder, rows):
-    from midcall.sandbox import AnySystem, Response
+def workbook(folder):
+    def fill(rows):
+        book = openpyxl.Workbook(write_only=True)
+        sheet = book.create_sheet()
+        for row in [HEADER, *rows]:
+            sheet.append(row)
+        book.save(file)
+        os.utime(file, (0, 0))
 
+    file = folder / "parts.xlsx"
+    yield f"file = '{file}'", fill
+
+
+@contextmanager
+def address(folder):
     answer = lambda _: Response(200, (folder / "parts.csv").read_bytes())  # noqa: E731
-    with csv_file(folder, rows), AnySystem(answer) as server:
-        yield f"url = '{server.url}'"
+    with csv_file(folder) as (_, fill), AnySystem(answer) as server:
+        yield f"url = '{server.url}'", fill
 
 
 @contextmanager
-def sheet(folder, rows):
-    from midcall.connectors.sheets.stand_in import GoogleSheets
-
-    with GoogleSheets() as google:
+def sheet(folder):
+    def fill(rows):
         google.share(SHEET, [HEADER, *rows])
         google.share(SHEET, [["wish"]], "leads")
+
+    with GoogleSheets() as google:
         (key := folder / "key.json").write_text(json.dumps(google.key_file()))
-        yield (
+        settings = (
             f"sheet = '{SHEET}'\n[tables.bench_leads]\nsheet = '{SHEET}'\ntab = 'leads'\n"
             f"[sheets]\nurl = '{google.url}'\nkey_file = '{key}'\n{ADD}"
         )
+        yield settings, fill
 
 
 @contextmanager
-def database(url, folder, rows):
-    import sqlalchemy as sql
+def database(url, folder):
+    def fill(rows):
+        with engine.begin() as connection:
+            values = [dict(zip(HEADER, map(str, row), strict=True)) for row in rows]
+            connection.execute(table.delete())
+            connection.execute(table.insert(), values)
 
     url, tables, text = url or f"sqlite:///{folder}/parts.db", sql.MetaData(), sql.String(60)
     columns = [sql.Column(name, text, index=name in HEADER[:2]) for name in HEADER]
@@ -123,10 +137,7 @@ def database(url, folder, rows):
     engine = sql.create_engine(url)
     tables.create_all(engine, checkfirst=False)
     try:
-        with engine.begin() as connection:
-            values = [dict(zip(HEADER, map(str, row), strict=True)) for row in rows]
-            connection.execute(table.insert(), values)
-        yield f"sql = '{url}'\n[tables.bench_leads]\nsql = '{url}'\n{ADD}"
+        yield f"sql = '{url}'\n[tables.bench_leads]\nsql = '{url}'\n{ADD}", fill
     finally:
         tables.drop_all(engine)
 
@@ -170,7 +181,8 @@ if __name__ == "__main__":
     for size in (100, 100_000):
         rows = list(parts(size))
         for name, place in places(sys.argv[1:]).items():
-            with TemporaryDirectory() as folder, place(Path(folder), rows) as settings:
+            with TemporaryDirectory() as folder, place(Path(folder)) as (settings, fill):
+                fill(rows)
                 results.append([name, size, *measure(settings, rows[:: size // 50])])
     headers = ["Place", "Rows", "Reading, s", "By number, ms", "By name, ms", "Adding, ms"]
     print(tabulate(results, [*headers, "business_info, ms"], "github", floatfmt=".1f"))
