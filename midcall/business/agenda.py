@@ -107,12 +107,12 @@ class Asker:
 
 
 class Agenda(Provided, ABC):
-    """A no, or a question such as which service is meant, is raised as `Refused`.
+    """Opening hours and appointments. A no, or a question for the caller, is raised as `Refused`.
 
     `service` and `staff` are the caller's words, or empty. A write makes at most one change.
-    `needs`, `details` and `party` are a tool's `Extra` of that name: the party size if tables have
-    seats, in the first two the postcode if there is a service area, and in `details` also the
-    business's own fields.
+    `party`, `needs` and `details` are a tool's `Extra` of that name. `party` has the party size, if
+    tables have seats. `needs` also has the postcode, if there is a service area. `details` has
+    both, and the business's own fields.
     """
 
     @abstractmethod

@@ -25,14 +25,14 @@ class Proofs(Provided, ABC):
     def prove(
         self, call: Call, claim: str, answer: str, facts: Mapping[str, Iterable[str | None]]
     ) -> list[str]:
-        """The targets that `answer` is a fact of. If there are none, an attempt has been spent.
+        """The targets for which `answer` is right. If there are none, an attempt has been spent.
 
-        `claim` is what the caller says is theirs, such as "order 1042". `facts` has each target
-        that this could mean, by a name that is the same however it is reached, with the answers
-        that are right for it; it is empty if there is no such thing. Look these up first, so that
-        a system that is down costs the caller nothing, and normalise both sides alike.
+        `claim` is what the caller says is theirs, such as "order 1042". A target is a record that
+        this could mean. `facts` maps each target's name to its right answers, and is empty if
+        there is no such record. Give a record the same name however it was found. Fetch the facts
+        first, so that an outage costs the caller no attempt, and normalise both sides alike.
 
-        A target that is locked or does not exist is like one with another answer. The same
+        A locked or missing target gives the same result as a wrong answer. The same
         claim and answer in the same call are one attempt, however often they arrive.
         """
 
@@ -40,10 +40,10 @@ class Proofs(Provided, ABC):
     def judge(
         self, call: Call, claim: str, said: Mapping[Fact, str], known: Known, need: int = 1
     ) -> dict[str, set[Fact]]:
-        """By target, the facts that the caller's words could be. Each is judged by itself.
+        """As `prove`, for words that may have been misheard: by target, the facts that fit.
 
-        As `prove`, for words that may have been misheard. All of `said` is one attempt, which
-        is spent unless `need` facts are right; among several targets, unless all are.
+        Each fact is judged by itself. All of `said` is one attempt, which is spent unless `need`
+        facts are right. With several targets, it is spent unless all the facts are right.
         """
 
     @abstractmethod
