@@ -82,11 +82,11 @@ class Printout:
         self._line("skipped", f"{what}: {why}", fg="yellow")
 
     def afterwards(self, write: Afterwards) -> None:
-        """Print a write that ran after its reply. It is a miss unless done or held."""
+        """Print a write that ran after its reply. It is a miss unless done, held or scheduled."""
         self._echo("")
         state = "held until the call ends" if write.state == "held" else write.state
         self._line("worker", f"{write.tool} · {state}", fg="cyan")
-        if write.state not in ("done", "held"):
+        if write.state not in ("done", "held", "scheduled"):
             self._miss([f"it was accepted but is not done: {write.error or 'it takes too long'}"])
 
     def _judge(self, misses: Sequence[str]) -> None:

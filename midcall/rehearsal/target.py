@@ -97,7 +97,8 @@ class ScriptTarget:
         """Wait for the worker to make its first attempt at all that a call left for it."""
         until = time.monotonic() + SETTLE_S
         while self.throwaway:
-            writes = rehearsals.afterwards(self.deployment.store.database, call_id)
+            now = self.deployment.clock.time()
+            writes = rehearsals.afterwards(self.deployment.store.database, call_id, now)
             busy = any(
                 w.state == "running" or (w.state == "queued" and not w.error) for w in writes
             )

@@ -49,11 +49,13 @@ def verification(database: Database, platform: str, call_id: str) -> Verificatio
     return None
 
 
-def afterwards(database: Database, call_id: str) -> list[Afterwards]:
-    """A call's queued writes and handlers, oldest first."""
+def afterwards(database: Database, call_id: str, now: float) -> list[Afterwards]:
+    """A call's queued writes, handlers and jobs, oldest first. A job for later is `scheduled`."""
     rows = database.rows(
-        "SELECT tool, iif(held, 'held', state), error FROM writes_by_call"
-        " WHERE call_id = ? AND kind <> 'confirmed' ORDER BY id",
-        [call_id],
+        """SELECT tool, CASE WHEN held THEN 'held'
+            WHEN state = 'queued' AND attempt = 0 AND due_at > ? THEN 'scheduled'
+            ELSE state END, error
+        FROM writes_by_call WHERE call_id = ? AND kind <> 'confirmed' ORDER BY id""",
+        [now, call_id],
     )
     return [Afterwards(*row) for row in rows]

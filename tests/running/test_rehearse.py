@@ -1,10 +1,11 @@
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
-from midcall import Event, Toolbox, platforms
-from midcall.business.inbox import Inbox
+from midcall import Call, Event, Toolbox, platforms
+from midcall.business import Inbox, Schedule
 from midcall.sandbox import AnySystem
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -69,6 +70,23 @@ def test_a_write_that_is_accepted_but_then_fails_is_a_miss(rehearsed):
     code, output = rehearsed(script('tool = "leave_note"'), box=box)
 
     assert code == 1 and "it was accepted but is not done" in output
+
+
+def test_a_job_for_another_day_is_no_miss(rehearsed):
+    box = Toolbox()
+
+    @box.job()
+    def chase() -> None:
+        raise KeyError
+
+    @box.queued_write()
+    def watch(call: Call, schedule: Schedule) -> None:
+        """Chase it in two days."""
+        schedule.add(call, chase, "it", call.now + timedelta(days=2))
+
+    code, output = rehearsed(script('tool = "watch"'), box=box)
+
+    assert code == 0 and "chase · scheduled" in output, output
 
 
 def test_real_systems_are_read_but_written_to_only_when_told(rehearsed):
