@@ -48,7 +48,7 @@ class Header:
                 self._keys = list(map(column_key, cells))
                 return
         if all(map(_is_empty, seen)):
-            raise TableError(f"{name} is empty")
+            raise TableError(f"{name} is empty. It needs a header with {', '.join(required)}")
         # Only the row's number is given: without a header, it would hold someone's details.
         best = min(seen, key=lambda cells: (len(missing_from(cells, required)), -len(cells)))
         raise TableError(

@@ -82,7 +82,7 @@ def test_columns_can_be_renamed_and_joined(practice, save):
     ("content", "cause"),
     [
         (None, "cannot be read"),
-        ("", "is empty"),
+        ("", "is empty. It needs a header with id, name, phone"),
         (b"PK\x03\x04", "cannot be opened"),
         ("Title\n" + HEADER.replace("birth_date", "DOB") + ANNA_ROW, "'birth_date' in row 2"),
         (HEADER.replace("\n", ",Phone\n") + ANNA_ROW, "two columns named 'phone'"),
