@@ -5,7 +5,6 @@ calls overlap. Verifying is no lookup here: it needs no request.
 """
 
 import asyncio
-import json
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -35,8 +34,7 @@ def business():
     with ExitStack() as stack:
         exact, google = stack.enter_context(ExactOnline()), stack.enter_context(GoogleCalendar())
         ordinary_calls.fill(exact, google)
-        key_file = Path(stack.enter_context(TemporaryDirectory())) / "google.json"
-        key_file.write_text(json.dumps(google.key_file()))
+        key_file = google.save_key(Path(stack.enter_context(TemporaryDirectory()), "google.json"))
         settings = environment(exact) | {
             "MIDCALL_TIMEZONE": str(ordinary_calls.ZONE),
             "MIDCALL_SERVER_WORKERS": "2",

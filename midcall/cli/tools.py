@@ -11,6 +11,7 @@ from midcall.cli.context import with_engine
 from midcall.cli.output import echo_json, echo_table, json_option, printable
 from midcall.engine.deployment import Deployment
 from midcall.engine.engine import Engine
+from midcall.extensions import discover, parts
 from midcall.record.search import Key
 from midcall.record.status import snapshot
 from midcall.record.timeline import timeline
@@ -24,15 +25,6 @@ from midcall.toolbox.tool import Kind, Tool
 PLATFORM = "terminal"
 # A write that outlives its deadline is seen to its end, or its outcome would be unknown.
 LINGER_S = 40
-PROVIDERS = {
-    "Customers": "[customers], [exact] or [hubspot]",
-    "Desk": "[exact] or [hubspot]",
-    "Invoices": "[exact], without [customers]",
-    "OrderDesk": "[exact], and take_orders under [sales]",
-    "Orders": "[exact], [shopify] or [woocommerce]",
-    "Prices": "a price in [calendar.services]",
-    "Texts": "[sms]",
-}
 
 
 @click.command()
@@ -168,7 +160,9 @@ def _describe(deployment: Deployment, tool: Tool) -> View:
 
 def _lack(deployment: Deployment, name: str) -> str:
     need = deployment.unserved[name]
-    fix = f"; set up {PROVIDERS[need]}" if need in PROVIDERS else ""
+    serves = (getattr(part, "SERVES", {}) for _, part in parts(discover(), "settings"))
+    ways = [each[need] for each in serves if need in each]
+    fix = f"; set up {' or '.join(ways)}" if ways else ""
     return f"nothing provides {need}{fix}"
 
 

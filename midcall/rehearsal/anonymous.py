@@ -4,6 +4,7 @@ Only what is impersonal by its type is kept: dates, choices, yes or no, small co
 left out, since they repeat what the caller said and what is known about them.
 """
 
+from collections import ChainMap
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import tomli_w
 
 from midcall.engine.deployment import Deployment
+from midcall.extensions import parts
 from midcall.rehearsal.replay import values
 from midcall.sandbox import samples
 from midcall.settings import Section
@@ -25,11 +27,8 @@ _HEADER = """\
 # From a logged call, with the sandbox's sample customer in the caller's place.
 # Add `expect = ["words"]` to a step to check its reply.
 """
-# By "tool.argument", argument or spoken type.
+# By "tool.argument", argument or spoken type. A folder's rehearsal.py adds its own `SAMPLES`.
 _SAMPLES = {
-    "invoice_status.number": samples.INVOICE,
-    "order_status.number": samples.ORDER,
-    "customer_number": samples.CUSTOMER,
     "postcode": samples.POSTCODE,
     "birth_date": samples.BIRTH_DATE,
     "past_date": samples.BIRTH_DATE,
@@ -49,8 +48,7 @@ def as_script(deployment: Deployment, entries: Sequence[Entry]) -> str:
         del top["platform"]
     caller = {"caller": samples.PHONE} if first.caller else {}
     steps = [_step(deployment, entry) for entry in entries if entry.tool in deployment.tools]
-    parts = [_HEADER + tomli_w.dumps(top), "[[call]]\n" + tomli_w.dumps(caller), *steps]
-    return "\n".join(parts)
+    return "\n".join([_HEADER + tomli_w.dumps(top), "[[call]]\n" + tomli_w.dumps(caller), *steps])
 
 
 def _step(deployment: Deployment, entry: Entry) -> str:
@@ -80,7 +78,9 @@ def _replaced(deployment: Deployment, entry: Entry, argument: Argument, value: A
     if value in _own_words(settings):
         return value
     keys = (f"{entry.tool}.{name}", name, argument.spoken.kind if argument.spoken else "")
-    sample = next((_SAMPLES[key] for key in keys if key in _SAMPLES), None)
+    own = (getattr(part, "SAMPLES", {}) for _, part in parts(deployment.extensions, "rehearsal"))
+    known = ChainMap(*own, _SAMPLES)
+    sample = next((known[key] for key in keys if key in known), None)
     return sample or _impersonal(argument.schema, None if argument.sensitive else value)
 
 

@@ -48,7 +48,7 @@ class Sandbox:
     def stand_in_for_tables(self, tables: Mapping[str, Any], variables: Mapping[str, str]) -> None:
         self._tables, self._given = tables, variables
         for _, module in parts(discover(), "rehearsal"):
-            if furnish := module.stand_in(self):
+            if hasattr(module, "stand_in") and (furnish := module.stand_in(self)):
                 self._furnishers.append(furnish)
 
     def has(self, table: str) -> bool:

@@ -1,6 +1,5 @@
 """Outside calendars as their staff use them, each behind a server that can be made to fail."""
 
-import json
 from base64 import b64encode
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -134,7 +133,7 @@ class Google(BuiltIn):
 
     @property
     def toml(self):
-        self.key_file.write_text(json.dumps(self.server.key_file()))
+        self.server.save_key(self.key_file)
         where = f'url = "{self.server.url}"\nid = "{self.id("main")}"'
         return f'kind = "google"\n{where}\nkey_file = "{self.key_file}"\n'
 

@@ -32,7 +32,7 @@ def test_one_token_serves_until_it_expires_or_is_revoked(business, google, clock
     assert (bench.call().ask("free_slots").status, tokens(google)) == ("ok", 1)
     clock.advance(3590)
     assert (bench.call().ask("free_slots").status, tokens(google)) == ("ok", 2)
-    google.server.account.tokens.clear()
+    google.server.tokens.clear()
     assert [bench.call().ask("free_slots").status for _ in range(2)] == ["unavailable", "ok"]
 
 

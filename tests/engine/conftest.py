@@ -4,7 +4,7 @@ import pytest
 
 from midcall import Toolbox
 from midcall.sandbox import AnySystem
-from tests.engine.desk import SECRET, Desk
+from tests.engine.desk import SECRET, Desk, Directory
 
 
 @pytest.fixture
@@ -29,6 +29,15 @@ def open_desk(box, deploy, server):
     """Deploy the box once its tools are declared."""
     yield lambda toml="": Desk(deploy(box, toml, MIDCALL_TOOLS_SECRET=SECRET))
     server.heal()
+
+
+@pytest.fixture
+def directory(monkeypatch):
+    """The deployment's only connector is a list of two customers."""
+    monkeypatch.setattr(
+        "midcall.systems.connector.Wiring.connect",
+        lambda wiring, _: wiring.connectors.update(list=Directory()),
+    )
 
 
 @pytest.fixture

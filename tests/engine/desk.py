@@ -7,12 +7,24 @@ from uuid import uuid4
 
 from standardwebhooks import Webhook
 
-from midcall import create_app
+from midcall import Customer
+from midcall.business.customers import Customers
 from midcall.store.writes import Write
+from midcall.systems.connector import Connector
 from midcall.toolbox.call import Event
+from tests.twins import twin_of
 
 SECRET = "whsec_dGVzdC1zZWNyZXQtb2YtdHdlbnR5LWZvdXI="
 CALLER = "+31655501234"
+EVA, TIM = Customer("1", "Eva", "list"), Customer("2", "Tim", "list")
+
+
+class Directory(Connector, Customers):
+    def by_phone(self, number):
+        return {CALLER: [EVA], "+31205550100": [EVA, TIM]}.get(number, [])
+
+    def by_number(self, number):
+        return None
 
 
 class Heard(NamedTuple):
@@ -53,7 +65,7 @@ class Desk:
 
     def twin(self, box):
         """Another process's share of this deployment: only the database file is in common."""
-        return Desk(self.bench, create_app(box, self.deployment.settings, self.deployment.clock))
+        return Desk(self.bench, twin_of(self.bench, box))
 
     def ask(self, tool, /, *, call="c1", id=None, caller=CALLER, **arguments):
         body = {"call_id": call, "caller": caller, "tool": tool, "arguments": arguments}

@@ -1,29 +1,13 @@
 import pytest
 
 from midcall import Call, Customer
-from midcall.business.customers import Customers
-from midcall.systems.connector import Connector
 from midcall.toolbox.call import Line
 from midcall.toolbox.lookup import MAX_AGE_S
-from tests.engine.desk import CALLER
-
-EVA, TIM = Customer("1", "Eva", "list"), Customer("2", "Tim", "list")
-
-
-class Directory(Connector, Customers):
-    def by_phone(self, number):
-        return {CALLER: [EVA], "+31205550100": [EVA, TIM]}.get(number, [])
-
-    def by_number(self, number):
-        return None
+from tests.engine.desk import CALLER, EVA, TIM
 
 
 @pytest.fixture
-def desk(box, server, open_desk, monkeypatch):
-    monkeypatch.setattr(
-        "midcall.systems.connector.Wiring.connect",
-        lambda wiring, _: wiring.connectors.update(list=Directory()),
-    )
+def desk(box, server, open_desk, directory):
     erp = box.system("erp", url=server.url, errors_per_hour=10)
 
     @box.read(prefetch=True)

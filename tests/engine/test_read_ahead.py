@@ -3,35 +3,19 @@ import sqlite3
 import pytest
 
 from midcall import Customer, Toolbox
-from midcall.business.customers import Customers
 from midcall.engine.leases import LEASE_S
 from midcall.engine.lookups import FAILED_S
 from midcall.engine.outside import IN_FLIGHT_S
 from midcall.engine.read_ahead import MOST_UNPROVEN
 from midcall.record import timeline, totals
-from midcall.systems.connector import Connector
 from midcall.toolbox.call import Line
 from midcall.toolbox.errors import DeclarationError
 from midcall.toolbox.lookup import MAX_AGE_S
-from tests.engine.desk import CALLER
-
-EVA, TIM = Customer("1", "Eva", "list"), Customer("2", "Tim", "list")
-
-
-class Directory(Connector, Customers):
-    def by_phone(self, number):
-        return [EVA] if number == CALLER else []
-
-    def by_number(self, number):
-        return None
+from tests.engine.desk import CALLER, EVA, TIM
 
 
 @pytest.fixture
-def desk(box, server, open_desk, monkeypatch):
-    monkeypatch.setattr(
-        "midcall.systems.connector.Wiring.connect",
-        lambda wiring, _: wiring.connectors.update(list=Directory()),
-    )
+def desk(box, server, open_desk, directory):
     erp = box.system("erp", url=server.url, errors_per_hour=10)
 
     @box.read_ahead(erp)

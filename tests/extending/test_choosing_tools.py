@@ -48,3 +48,8 @@ def test_so_does_a_declared_one(deploy):
 def test_a_misspelt_name_stops_the_start(deploy):
     with pytest.raises(DeclarationError, match=r"Did you mean appointments\?"):
         deploy(box_of(without=["apointments"]))
+
+
+def test_the_folders_say_what_a_tool_that_is_not_offered_lacks(deploy):
+    listing = deploy(box_of("orders")).app.test_cli_runner().invoke(args=["tools"]).stdout
+    assert "nothing provides Orders; set up [exact] or [shopify] or [woocommerce]" in listing

@@ -2,12 +2,12 @@ import threading
 
 import pytest
 
-from midcall import create_app
 from midcall.sandbox import AnySystem
 from midcall.settings import SettingsError
 from tests.certificates import self_signed
 from tests.operations.mail_server import mail_server, only_desk
 from tests.operations.shop import rows, run
+from tests.twins import twin_of
 
 ANNA = "+31612345678"
 
@@ -152,7 +152,7 @@ def test_an_alert_that_fails_for_good_raises_no_alert(watched, slack, pass_time)
 def test_web_processes_report_a_silent_worker_once(box, watched, slack, clock):
     bench = watched()
     bench.work()
-    apps = [bench.app, create_app(box, bench.deployment.settings, clock)]
+    apps = [bench.app, twin_of(bench, box)]
     for _ in range(8):
         clock.advance(45)
         threads = [threading.Thread(target=a.extensions["midcall.alerter"].stand_in) for a in apps]

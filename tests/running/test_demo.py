@@ -10,8 +10,8 @@ import pytest
 import tomli_w
 from click.testing import CliRunner
 
-from midcall.cli.demo import demo
-from midcall.demo.show import SCRIPT
+from midcall.connectors.exact.demo.command import demo
+from midcall.connectors.exact.demo.show import SCRIPT
 from midcall.speech import LANGUAGES
 from tests.running.processes import MIDCALL, alive, started
 
@@ -50,7 +50,9 @@ def test_the_demo_plays_stays_up_and_cleans_up(tmp_path):
 @pytest.mark.parametrize(("options", "once"), [([], True), (["--stay"], False)])
 def test_without_a_terminal_it_exits_by_itself(monkeypatch, options, once):
     asked = []
-    monkeypatch.setattr("midcall.demo.show.show", lambda _, once: asked.append(once) or True)
+    monkeypatch.setattr(
+        "midcall.connectors.exact.demo.show.show", lambda _, once: asked.append(once) or True
+    )
     assert (CliRunner().invoke(demo, options).exit_code, asked) == (0, [once])
 
 

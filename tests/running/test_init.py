@@ -114,7 +114,7 @@ def test_the_wheel_carries_all_that_a_deployment_needs(tmp_path):
     installed = {"PYTHONPATH": str(tmp_path / "site")}
 
     assert midcall(tmp_path, "init", "new", "--example=plumber", **installed).returncode == 0
-    script = tmp_path / "site/midcall/demo/calls.toml"
+    script = tmp_path / "site/midcall/connectors/exact/demo/calls.toml"
     assert tomllib.loads(script.read_text(encoding="utf-8"))["call"]
     tried = midcall(tmp_path / "new", "try", "opening_hours", **installed)
     assert "Monday to Friday" in tried.stdout, tried.stderr

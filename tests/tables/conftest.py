@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import signal
@@ -69,8 +68,7 @@ def sqlite(tmp_path):
 @pytest.fixture
 def sheet(tmp_path, clock):
     with GoogleSheets(clock=clock.time) as google:
-        (key_file := tmp_path / "key.json").write_text(json.dumps(google.key_file()))
-        yield Sheet(google, key_file)
+        yield Sheet(google, google.save_key(tmp_path / "key.json"))
 
 
 @pytest.fixture

@@ -55,11 +55,10 @@ class CalDotCom(StandIn):
         self,
         *,
         clock: Clock = time.time,
-        latency_s: float = 0,
         zone: str = "Europe/Amsterdam",
         page_size: int = 250,
     ) -> None:
-        super().__init__(clock=clock, latency_s=latency_s)
+        super().__init__(clock=clock)
         self.zone = ZoneInfo(zone)
         self.page_size = page_size
         self.moves_in_place = True

@@ -39,3 +39,4 @@ class CustomersSettings(Section):
 
 
 CUSTOMERS = Table.optional("customers", CustomersSettings)
+SERVES = {"Customers": "[customers]"}

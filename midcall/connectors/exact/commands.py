@@ -7,6 +7,7 @@ import click
 
 from midcall.cli.context import with_engine
 from midcall.cli.output import printable
+from midcall.connectors.exact.demo.command import demo
 from midcall.connectors.exact.scopes import SCOPES
 from midcall.connectors.exact.settings import EXACT
 from midcall.engine.engine import Engine
@@ -84,4 +85,4 @@ def _choose_unlisted(division: int | None) -> int:
     return division
 
 
-COMMANDS = [connect]
+COMMANDS = [connect, demo]

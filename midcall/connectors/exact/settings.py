@@ -62,3 +62,7 @@ class ExactSettings(Section):
 
 
 EXACT = Table.optional("exact", ExactSettings)
+SERVES = dict.fromkeys(("Customers", "Desk", "Orders"), "[exact]") | {
+    "Invoices": "[exact], without [customers]",
+    "OrderDesk": "[exact], and take_orders under [sales]",
+}

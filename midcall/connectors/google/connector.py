@@ -6,11 +6,11 @@ from html import escape, unescape
 from pathlib import Path
 from typing import Any, Unpack
 
+from midcall.connectors._google.account import ServiceAccount
 from midcall.connectors.google.settings import CALENDAR
 from midcall.features.appointments.bookings import Booking
 from midcall.features.appointments.host import Entry, Host, instant, notes, renoted, stamp, title
 from midcall.systems.connector import Connector, Wiring
-from midcall.systems.google_account import ServiceAccount
 from midcall.toolbox.errors import Busy, Unavailable
 from midcall.toolbox.system import Options, RequestFailed, Response, System
 

@@ -1,7 +1,5 @@
 """Google Calendar in a rehearsal."""
 
-import json
-
 from midcall.connectors.google.settings import CALENDAR
 from midcall.connectors.google.stand_in import GoogleCalendar
 from midcall.engine.deployment import Deployment
@@ -12,8 +10,7 @@ def stand_in(sandbox: Sandbox) -> Furnish | None:
     if not (sandbox.everything and "google" in sandbox.typed("calendar", "kind")):
         return None
     google = sandbox.start("calendar", GoogleCalendar(clock=sandbox.clock.time))
-    key_file = sandbox.scratch / "google.json"
-    key_file.write_text(json.dumps(google.key_file()))
+    key_file = google.save_key(sandbox.scratch / "google.json")
     sandbox.set("calendar", url=google.url, key_file=str(key_file))
 
     def share_calendars(deployment: Deployment) -> None:

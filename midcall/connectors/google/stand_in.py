@@ -15,9 +15,9 @@ from typing import Literal
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
-from midcall.sandbox.google_account import ServiceAccount
+from midcall.connectors._google.stand_in import GoogleApi
 from midcall.sandbox.messages import Json, Refusal, Request, Response
-from midcall.sandbox.server import Clock, StandIn
+from midcall.sandbox.server import Clock
 
 Role = Literal["writer", "reader", "freeBusyReader"]
 
@@ -54,7 +54,7 @@ def _merged(old: Json, patch: Json) -> Json:
     return {name: value for name, value in new.items() if value is not None}
 
 
-class GoogleCalendar(StandIn):
+class GoogleCalendar(GoogleApi):
     """Serves `/token` and `/calendar/v3`. One calendar, `calendar_id`, is shared at the start.
 
     Not known for sure, so either can be had: whether a deleted event's id stays taken, whether a
@@ -66,7 +66,6 @@ class GoogleCalendar(StandIn):
         self,
         *,
         clock: Clock = time.time,
-        latency_s: float = 0,
         calendar_id: str = "desk@example.com",
         zone: str = "Europe/Amsterdam",
         delegation: bool = False,
@@ -74,22 +73,16 @@ class GoogleCalendar(StandIn):
         deleted_ids_stay_taken: bool = True,
         busy_beside_errors: bool = True,
     ) -> None:
-        super().__init__(clock=clock, latency_s=latency_s)
+        super().__init__(clock=clock, delegation=delegation)
         self.calendar_id = calendar_id
         self.zone = ZoneInfo(zone)
-        self.delegation = delegation
         self.page_size = page_size
         self.deleted_ids_stay_taken = deleted_ids_stay_taken
         self.busy_beside_errors = busy_beside_errors
         self.free_busy_lists_nothing = False
-        self.account = ServiceAccount(clock, delegation)
         self.roles: dict[str, Role] = {}
         self.calendars: dict[str, dict[str, Json]] = {}
         self.share(calendar_id)
-
-    def key_file(self) -> dict[str, str]:
-        """The content of the service account's JSON key, pointing at this server."""
-        return self.account.key_file(f"{self.url}/token")
 
     def share(self, calendar: str, role: Role = "writer") -> None:
         self.roles[calendar] = role
@@ -115,7 +108,7 @@ class GoogleCalendar(StandIn):
 
     def handle(self, request: Request) -> Response:
         if (request.method, request.path) == ("POST", "/token"):
-            return self.account.grant(request, f"{self.url}/token")
+            return self.grant(request)
         if (request.method, request.path) == ("POST", "/calendar/v3/freeBusy"):
             self._authorize(request, _BUSY_SCOPES)
             return Response.json(self._free_busy(_body(request)))
@@ -136,7 +129,7 @@ class GoogleCalendar(StandIn):
         raise _error(404, "notFound", "Not Found")
 
     def _authorize(self, request: Request, sufficient: set[str]) -> None:
-        scopes = self.account.scopes(request.bearer)
+        scopes = self.scopes(request.bearer)
         if not scopes:
             raise _error(401, "authError", "Invalid Credentials")
         if not scopes & sufficient:

@@ -23,3 +23,4 @@ class HubSpotSettings(Section):
 
 
 HUBSPOT = Table.optional("hubspot", HubSpotSettings)
+SERVES = dict.fromkeys(("Customers", "Desk"), "[hubspot]")

@@ -84,13 +84,12 @@ class HubSpot(StandIn):
         self,
         *,
         clock: Clock = time.time,
-        latency_s: float = 0,
         token: str = "sandbox-token",
         region: str = "NL",
         search_lag_s: float = 10,
         keeps_trunk_zero: bool = False,
     ) -> None:
-        super().__init__(clock=clock, latency_s=latency_s)
+        super().__init__(clock=clock)
         self.token = token
         self.region = region
         self.search_lag_s = search_lag_s

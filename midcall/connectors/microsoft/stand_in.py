@@ -28,10 +28,8 @@ class Microsoft365(StandIn):
     client_id = "sandbox-client"
     client_secret = "sandbox-secret"
 
-    def __init__(
-        self, *, clock: Clock = time.time, latency_s: float = 0, page_size: int = 1000
-    ) -> None:
-        super().__init__(clock=clock, latency_s=latency_s)
+    def __init__(self, *, clock: Clock = time.time, page_size: int = 1000) -> None:
+        super().__init__(clock=clock)
         self.permissions = {"Mail.Send", "Calendars.ReadWrite"}
         self.page_size = page_size
         self.mailboxes: dict[str, Calendar] = {}

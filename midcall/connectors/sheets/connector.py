@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import Any, Unpack
 
+from midcall.connectors._google.account import ServiceAccount
 from midcall.connectors.sheets.settings import SHEETS, TABLES
 from midcall.declared.mistakes import mistake
 from midcall.features.tables.place import Place
 from midcall.systems.connector import Connector, Wiring
-from midcall.systems.google_account import ServiceAccount
 from midcall.tables import Cell, Source, Table, TableError
 from midcall.tables.cells import as_cell
 from midcall.tables.table import HEADER_WITHIN, Header

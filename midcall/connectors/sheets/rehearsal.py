@@ -1,7 +1,5 @@
 """Google Sheets in a rehearsal."""
 
-import json
-
 from midcall.connectors.sheets.connector import Sheet
 from midcall.connectors.sheets.stand_in import GoogleSheets
 from midcall.engine.deployment import Deployment
@@ -13,8 +11,7 @@ def stand_in(sandbox: Sandbox) -> Furnish | None:
     if not (sandbox.everything and any("sheet" in t for t in sandbox.named("tables").values())):
         return None
     google = sandbox.start("sheets", GoogleSheets(clock=sandbox.clock.time))
-    key_file = sandbox.scratch / "sheets.json"
-    key_file.write_text(json.dumps(google.key_file()))
+    key_file = google.save_key(sandbox.scratch / "sheets.json")
     sandbox.set("sheets", url=google.url, key_file=str(key_file))
 
     def share_sheets(deployment: Deployment) -> None:

@@ -11,9 +11,9 @@ import time
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from midcall.sandbox.google_account import ServiceAccount
+from midcall.connectors._google.stand_in import GoogleApi
 from midcall.sandbox.messages import Json, Refusal, Request, Response
-from midcall.sandbox.server import Clock, StandIn
+from midcall.sandbox.server import Clock
 
 Grid = list[list[Any]]
 
@@ -38,17 +38,17 @@ def _error(code: int, message: str) -> Refusal:
     return Refusal(Response.json({"error": error}, code))
 
 
-class GoogleSheets(StandIn):
+class GoogleSheets(GoogleApi):
     """Serves `/token` and `/v4/spreadsheets`."""
 
-    def __init__(self, *, clock: Clock = time.time, latency_s: float = 0) -> None:
-        super().__init__(clock=clock, latency_s=latency_s)
-        self.account = ServiceAccount(clock, delegation=False)
+    def __init__(
+        self,
+        *,
+        clock: Clock = time.time,
+    ) -> None:
+        super().__init__(clock=clock)
         self.books: dict[str, dict[str, Grid]] = {}
         self.roles: dict[str, Literal["writer", "reader"]] = {}
-
-    def key_file(self) -> dict[str, str]:
-        return self.account.key_file(f"{self.url}/token")
 
     def share(self, sheet: str, rows: Grid, tab: str | None = None) -> None:
         """Fill a tab, and make the service account an editor of its spreadsheet."""
@@ -57,7 +57,7 @@ class GoogleSheets(StandIn):
 
     def handle(self, request: Request) -> Response:
         if request.path == "/token":
-            return self.account.grant(request, f"{self.url}/token")
+            return self.grant(request)
         route = _VALUES.fullmatch(request.path)
         if not route or request.method not in (("POST",) if route[3] else ("GET", "PUT")):
             raise _error(404, "Not found.")
@@ -75,7 +75,7 @@ class GoogleSheets(StandIn):
 
     def _authorize(self, request: Request, sheet: str) -> None:
         reads = request.method == "GET"
-        if not (scopes := self.account.scopes(request.bearer)):
+        if not (scopes := self.scopes(request.bearer)):
             raise _error(401, "Request had invalid authentication credentials.")
         if not ("spreadsheets" in scopes or (reads and "spreadsheets.readonly" in scopes)):
             raise _error(403, "Request had insufficient authentication scopes.")

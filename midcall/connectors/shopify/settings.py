@@ -41,3 +41,4 @@ class ShopifySettings(Section):
 
 
 SHOPIFY = Table.optional("shopify", ShopifySettings)
+SERVES = {"Orders": "[shopify]"}

@@ -105,7 +105,6 @@ class Shopify(StandIn, Products):
         self,
         *,
         clock: Clock = time.time,
-        latency_s: float = 0,
         token: str = "sandbox-token",
         client_id: str = "sandbox-client",
         client_secret: str = "sandbox-secret",
@@ -113,7 +112,7 @@ class Shopify(StandIn, Products):
         loose_names: bool = True,
         throttled_status: int = 200,
     ) -> None:
-        StandIn.__init__(self, clock=clock, latency_s=latency_s)
+        StandIn.__init__(self, clock=clock)
         Products.__init__(self)
         self.taxes_included = True
         self.token = token

@@ -20,3 +20,4 @@ class WooCommerceSettings(Section):
 
 
 WOOCOMMERCE = Table.optional("woocommerce", WooCommerceSettings)
+SERVES = {"Orders": "[woocommerce]"}

@@ -61,13 +61,12 @@ class WooCommerce(StandIn):
         self,
         *,
         clock: Clock = time.time,
-        latency_s: float = 0,
         key: str = "ck_sandbox",
         secret: str = "cs_sandbox",
         zone: str = "Europe/Amsterdam",
         numbers_searchable: bool = True,
     ) -> None:
-        super().__init__(clock=clock, latency_s=latency_s)
+        super().__init__(clock=clock)
         self.key = key
         self.secret = secret
         self.zone = ZoneInfo(zone)

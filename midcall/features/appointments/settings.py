@@ -280,3 +280,4 @@ class CalendarSettings(Section):
 
 
 CALENDAR = Table.always("calendar", CalendarSettings)
+SERVES = {"Prices": "a price in [calendar.services]"}

@@ -77,3 +77,4 @@ class SmsSettings(Section):
 
 
 SMS = Table.optional("sms", SmsSettings)
+SERVES = {"Texts": "[sms]"}

@@ -36,14 +36,13 @@ class ExactOnline(StandIn, Logistics):
         quirks: Quirks | None = None,
         *,
         clock: Clock = time.time,
-        latency_s: float = 0,
         division: int = 7001,
         client_id: str = "sandbox-client",
         client_secret: str = "sandbox-secret",
         minute_limit: int = 60,
         day_limit: int = 5000,
     ) -> None:
-        StandIn.__init__(self, clock=clock, latency_s=latency_s)
+        StandIn.__init__(self, clock=clock)
         Logistics.__init__(self, quirks or Quirks(), clock)
         self.client_id = client_id
         self.client_secret = client_secret
@@ -59,7 +58,6 @@ class ExactOnline(StandIn, Logistics):
         self.day = Allowance("X-RateLimit", day_limit, 86400, clock)
         self.tasks = self.tables["Tasks"]
         self.notes = self.tables["CommunicationNotes"]
-        self.service_requests = self.tables["ServiceRequests"]
         self._error_limit = ErrorLimit(self.quirks, clock)
         self._endpoints = entities.endpoints(self.quirks)
         self._user = {"UserID": str(uuid4()), "FullName": "Front desk", "UserName": "desk"}

@@ -7,15 +7,17 @@ domain-wide delegation. The access token lasts 3599 s and has no refresh token.
 
 import json
 import secrets
+import time
 from base64 import urlsafe_b64decode
 from functools import cache
+from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from midcall.sandbox.messages import Json, Refusal, Request, Response
-from midcall.sandbox.server import Clock
+from midcall.sandbox.server import Clock, StandIn
 
 EMAIL = "midcall@sandbox.iam.gserviceaccount.com"
 SCOPE_PREFIX = "https://www.googleapis.com/auth/"
@@ -45,13 +47,20 @@ def _verified_claims(assertion: str) -> Json:
     raise _refusal("invalid_grant", "Invalid JWT Signature.")
 
 
-class ServiceAccount:
-    def __init__(self, clock: Clock, delegation: bool) -> None:
-        self.tokens: dict[str, tuple[float, set[str]]] = {}  # expiry and scopes
-        self._clock = clock
-        self._delegation = delegation
+class GoogleApi(StandIn):
+    """A server that also has the token endpoint. Its `handle` passes `/token` to `grant`."""
 
-    def key_file(self, token_uri: str) -> dict[str, str]:
+    def __init__(self, *, clock: Clock = time.time, delegation: bool = False) -> None:
+        super().__init__(clock=clock)
+        self.tokens: dict[str, tuple[float, set[str]]] = {}  # expiry and scopes
+        self.delegation = delegation
+
+    def save_key(self, path: Path) -> Path:
+        path.write_text(json.dumps(self.key_file()))
+        return path
+
+    def key_file(self) -> dict[str, str]:
+        """The content of the service account's JSON key, pointing at this server."""
         pem = _private_key().private_bytes(
             serialization.Encoding.PEM,
             serialization.PrivateFormat.PKCS8,
@@ -63,22 +72,22 @@ class ServiceAccount:
             "private_key_id": "sandbox-key",
             "private_key": pem.decode(),
             "client_email": EMAIL,
-            "token_uri": token_uri,
+            "token_uri": f"{self.url}/token",
         }
 
     def scopes(self, token: str) -> set[str]:
         """What this token may do, without the common prefix; nothing if it is not valid."""
         expiry, scopes = self.tokens.get(token, (0, set()))
-        return scopes if self._clock() < expiry else set()
+        return scopes if self.clock() < expiry else set()
 
-    def grant(self, request: Request, token_uri: str) -> Response:
-        form, now = request.form(), self._clock()
+    def grant(self, request: Request) -> Response:
+        form, now = request.form(), self.clock()
         if form.get("grant_type") != "urn:ietf:params:oauth:grant-type:jwt-bearer":
             raise _refusal("unsupported_grant_type", "Invalid grant_type.")
         claims = _verified_claims(form.get("assertion", ""))
         if claims.get("iss") != EMAIL:
             raise _refusal("invalid_grant", "Invalid grant: account not found")
-        if claims.get("aud") not in (token_uri, "https://oauth2.googleapis.com/token"):
+        if claims.get("aud") not in (f"{self.url}/token", "https://oauth2.googleapis.com/token"):
             raise _refusal("invalid_grant", "Invalid JWT: Failed audience check.")
         start, end = claims.get("iat"), claims.get("exp")
         if not (
@@ -87,7 +96,7 @@ class ServiceAccount:
             and start - CLOCK_SKEW_S <= now < end <= start + 3600 + CLOCK_SKEW_S
         ):
             raise _refusal("invalid_grant", "Invalid JWT: check the iat and exp values.")
-        if claims.get("sub", EMAIL) != EMAIL and not self._delegation:
+        if claims.get("sub", EMAIL) != EMAIL and not self.delegation:
             raise _refusal("unauthorized_client", "Client is not authorized for this user.", 401)
         scopes = str(claims.get("scope", "")).split(" ")
         if not all(scope.startswith(SCOPE_PREFIX) and "," not in scope for scope in scopes):

@@ -17,7 +17,7 @@ from midcall.rehearsal.script import CannotRehearse
 @language_option
 def demo(once: bool | None, language: str) -> None:
     """Play two calls against a real server and a slow ERP."""
-    from midcall.demo.show import show  # It brings in the stand-ins.
+    from midcall.connectors.exact.demo.show import show  # It brings in the stand-ins.
 
     if once is None:
         once = not (sys.stdin.isatty() and sys.stdout.isatty())
@@ -27,6 +27,3 @@ def demo(once: bool | None, language: str) -> None:
         raise click.ClickException(str(error)) from None
     if not passed:
         raise click.exceptions.Exit(1)
-
-
-COMMANDS = [demo]

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 import click
 
+from midcall.connectors.exact.demo.deployment import Demo, running
 from midcall.console.links import password, sign_in_path
-from midcall.demo.deployment import Demo, running
 from midcall.rehearsal.player import play
 from midcall.rehearsal.printout import Printout
 from midcall.rehearsal.script import CannotRehearse, load_script

@@ -1,0 +1,1 @@
+"""What Google Calendar and Google Sheets share."""
