@@ -9,6 +9,8 @@ from midcall.toolbox.call import Call, Customer, Provided
 
 @dataclass(frozen=True)
 class Filing:
+    """A callback request, ticket or note, as it is handed to a desk."""
+
     key: str
     """The write's key, by which it can be found again."""
     kind: Literal["callback", "ticket", "note"]

@@ -7,7 +7,7 @@ from operator import itemgetter
 import orjson
 
 from midcall.record import staff_text, views
-from midcall.record.timeline import Change, Timeline
+from midcall.record.timeline import Timeline, WriteHistory
 from midcall.record.times import latency
 from midcall.store.records import Logged
 from midcall.store.store import Store
@@ -39,7 +39,7 @@ def call_lines(call: Timeline, store: Store, zone: tzinfo) -> Iterator[str]:
         yield from ("", "Transcript", *(f"  {turn.role:<7} {turn.text}" for turn in turns))
 
 
-def change_lines(change: Change, zone: tzinfo) -> Iterator[str]:
+def change_lines(change: WriteHistory, zone: tzinfo) -> Iterator[str]:
     write = change.write
     person = " Needs a person." if write.attention else ""
     yield _field(f"write {write.id}", f"{write.state}. {staff_text.outcome(write).text}{person}")
@@ -75,7 +75,7 @@ def _steps(call: Timeline, zone: tzinfo) -> Iterator[tuple[float, list[str]]]:
         yield write.created_at, lines
 
 
-def _invocation_lines(row: Logged, change: Change | None, zone: tzinfo) -> Iterator[str]:
+def _invocation_lines(row: Logged, change: WriteHistory | None, zone: tzinfo) -> Iterator[str]:
     source = "" if row.source == "fresh" else f" ({row.source})"
     yield f"{row.tool}  {row.status}{source}, {latency(row.latency_ms)}"
     heard, understood = pairs(row.heard), pairs(row.arguments)

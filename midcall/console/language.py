@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flask import Blueprint, g, request
 
-from midcall.console.links import Tokens
+from midcall.console.links import SignedValues
 from midcall.console.page import deployment
 from midcall.translation import LANGUAGES, Reader, locale_of, reading
 
@@ -24,7 +24,7 @@ def _begin() -> None:
     accepted = (
         tag.partition("-")[0].lower() for tag, quality in request.accept_languages if quality
     )
-    chosen = Tokens(deployment(), COOKIE).read(request.cookies.get(COOKIE, ""))
+    chosen = SignedValues(deployment(), COOKIE).read(request.cookies.get(COOKIE, ""))
     wishes = (chosen, *accepted, settings.language, "en")
     language = next(wish for wish in wishes if wish and wish in LANGUAGES)
     folders = tuple(each.folder for each in deployment().extensions)

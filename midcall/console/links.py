@@ -11,7 +11,7 @@ PREFIX = "/console"
 LINK_S = 15 * 60
 
 
-class Tokens:
+class SignedValues:
     """Signed values for one purpose. They all lapse when the password changes."""
 
     def __init__(self, deployment: Deployment, purpose: str) -> None:
@@ -39,4 +39,4 @@ def password(deployment: Deployment) -> str:
 
 def sign_in_path(deployment: Deployment, name: str = "Demo") -> str:
     """A path that opens the console without the password, for the next fifteen minutes."""
-    return f"{PREFIX}/enter?token={Tokens(deployment, 'link').sign(name, LINK_S)}"
+    return f"{PREFIX}/enter?token={SignedValues(deployment, 'link').sign(name, LINK_S)}"

@@ -26,7 +26,7 @@ from werkzeug.exceptions import HTTPException
 
 from midcall.console import language
 from midcall.console.kept import keep, unsent
-from midcall.console.links import PREFIX, Tokens, password
+from midcall.console.links import PREFIX, SignedValues, password
 from midcall.console.page import deployment, here, render
 from midcall.record.times import duration
 from midcall.store.sign_ins import SignIns
@@ -130,7 +130,7 @@ def login() -> ResponseReturnValue:
 @public
 def enter() -> ResponseReturnValue:
     """By a signed link."""
-    if name := Tokens(deployment(), "link").read(request.args.get("token", "")):
+    if name := SignedValues(deployment(), "link").read(request.args.get("token", "")):
         return _admit(name)
     if who():
         return _onward()
@@ -249,7 +249,7 @@ def _begin(name: str = "") -> None:
 
 
 def _cookie(name: str) -> Any:
-    return Tokens(deployment(), name).read(request.cookies.get(name, ""))
+    return SignedValues(deployment(), name).read(request.cookies.get(name, ""))
 
 
 def _set_cookie(name: str, value: object, for_s: float) -> None:
@@ -257,7 +257,7 @@ def _set_cookie(name: str, value: object, for_s: float) -> None:
     def remember(response: Response) -> Response:
         response.set_cookie(
             name,
-            Tokens(deployment(), name).sign(value, for_s),
+            SignedValues(deployment(), name).sign(value, for_s),
             max_age=int(for_s),
             path=_root(),
             secure=not is_local(),

@@ -29,6 +29,8 @@ class InflightRead:
 
 
 class InflightReads:
+    """Lets a repeated question join its read. One that takes long is announced in the database."""
+
     def __init__(self, answers: Answers) -> None:
         self._answers = answers
         self._inflight: dict[Question, InflightRead] = {}

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from midcall import limits
 from midcall.engine.pool import Pool
-from midcall.engine.runaways import Running, runaways
+from midcall.engine.runaways import WatchedWork, runaways
 from midcall.store.answers import Answers
 from midcall.systems.client import Client
 from midcall.threads import is_overdue
@@ -109,7 +109,7 @@ def _end(run: Run, error: BaseException | None) -> None:
 
 
 def _on_clock(run: Run, work: Callable[[], T]) -> T:
-    thread_id, running = get_ident(), Running(run.limit, within.__code__)
+    thread_id, running = get_ident(), WatchedWork(run.limit, within.__code__)
     is_outermost = thread_id not in runaways.by_thread
     token = current_run.set(run)
     if is_outermost:

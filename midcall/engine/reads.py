@@ -23,6 +23,8 @@ POLL_S = 0.005
 
 
 class Reads:
+    """Answers invocations of reads, so that one question reaches a system only once at a time."""
+
     def __init__(self, deployment: Deployment) -> None:
         self._deployment = deployment
         self._answers = deployment.store.answers

@@ -35,7 +35,7 @@ class Queue(Protocol):
         """False if the queue cannot be reached."""
 
 
-class Sent(NamedTuple):
+class SentBatch(NamedTuple):
     """A batch that the queue has taken, and the `time.monotonic()` at which it did."""
 
     write_ids: list[int]
@@ -52,7 +52,7 @@ class Relay:
         self.runner = WriteRunner(deployment, self._wake.set)
         self.queue: Queue | None = None
         self._checker = WriteChecker(deployment)
-        self._sent: dict[str, Sent] = {}
+        self._sent: dict[str, SentBatch] = {}
         self._direct_until = 0.0
         self._upkeep_at = 0.0
         self._chores = [
@@ -107,7 +107,7 @@ class Relay:
     def _send(self, tool: str, write_ids: list[int]) -> None:
         if self.queue and self._on_redis:
             if self.queue.put(write_ids):
-                self._sent[tool] = Sent(write_ids, time.monotonic())
+                self._sent[tool] = SentBatch(write_ids, time.monotonic())
                 return
             self._go_direct()
         self.runner.perform(write_ids)

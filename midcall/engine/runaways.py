@@ -24,7 +24,7 @@ LOOK_S = 0.002
 
 
 @dataclass(slots=True)
-class Running:
+class WatchedWork:
     """Work in one thread, which may be stopped after `limit`, a `time.monotonic()`."""
 
     limit: float
@@ -41,10 +41,10 @@ class Runaways:
     """The process's running work by thread, and the one thread that stops what overruns."""
 
     def __init__(self) -> None:
-        self.by_thread: dict[int, Running] = {}
+        self.by_thread: dict[int, WatchedWork] = {}
         self._unstarted = threading.Lock()
 
-    def add(self, thread_id: int, running: Running) -> None:
+    def add(self, thread_id: int, running: WatchedWork) -> None:
         self.by_thread[thread_id] = running
         if self._unstarted.acquire(blocking=False):
             patrol = threading.Thread(target=self._patrol, name="runaways", daemon=True)
@@ -62,14 +62,14 @@ class Runaways:
                 if time.monotonic() > running.limit and self._computes(thread_id, running):
                     self._stop(thread_id, running)
 
-    def _computes(self, thread_id: int, running: Running) -> bool:
+    def _computes(self, thread_id: int, running: WatchedWork) -> bool:
         before = running.cpu_s
         with suppress(OSError):
             if self.by_thread.get(thread_id) is running:
                 running.cpu_s = time.clock_gettime(time.pthread_getcpuclockid(thread_id))
         return before is not None and (running.cpu_s or 0) - before > COMPUTING_S
 
-    def _stop(self, thread_id: int, running: Running) -> None:
+    def _stop(self, thread_id: int, running: WatchedWork) -> None:
         # midcall's own chores may take long, and are left to finish.
         running.is_stopped = _is_in_a_tool(thread_id)
         for _ in range(LOOKS):

@@ -23,7 +23,7 @@ _WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)?|[^\W\d_]+")
 _PLURAL = re.compile(r"(?<=...)(?:e[sn]?|s)$")
 
 
-class Found(NamedTuple):
+class NameMatches(NamedTuple):
     positions: list[int]
     """In the list of names, in order. Only the first, if there are many."""
     total: int
@@ -62,14 +62,14 @@ class NameIndex:
                 self._by_sound[sound] = (*self._by_sound.get(sound, ()), word)
             self._by_initial.setdefault(word[0], []).append(word)
 
-    def find(self, said: str, most: int = MOST_FOUND) -> Found:
+    def find(self, said: str, most: int = MOST_FOUND) -> NameMatches:
         """The names that fit best. A whole name goes before the longer ones that contain it."""
         if len(said) > MAX_HEARD_CHARS:
-            return Found([], 0)
+            return NameMatches([], 0)
         bare = without_stray_words(said, self._language, keep=lambda w: fold(w) in self._holders)
         words = self._words(" ".join(self._respaced(_split(bare))))
         if not 0 < len(words) <= _MOST_WORDS:
-            return Found([], 0)
+            return NameMatches([], 0)
         alike = [self._alike(word) for word in words]
         if fitting := self._holding(alike):
             whole = {at for at in fitting if self._lengths[at] <= len(words)}
@@ -172,5 +172,7 @@ def _split(text: str) -> list[str]:
     return _WORD.findall(fold(text).replace("'s", "s"))
 
 
-def _found(positions: set[int], most: int, *, sure: bool = False, whole: bool = False) -> Found:
-    return Found(nsmallest(most, positions), len(positions), sure, whole)
+def _found(
+    positions: set[int], most: int, *, sure: bool = False, whole: bool = False
+) -> NameMatches:
+    return NameMatches(nsmallest(most, positions), len(positions), sure, whole)

@@ -8,7 +8,7 @@ from midcall.platforms.common.api import NOT_FOR_THIS_KEY
 from midcall.platforms.common.definition import Definition, Persona, Target
 from midcall.platforms.common.drift import Change
 from midcall.platforms.common.flat import Flat, with_line
-from midcall.platforms.common.library import Library
+from midcall.platforms.common.library import RemoteWithLibrary
 from midcall.platforms.common.payload import other_party, table, tables, text, transcript, turns_of
 from midcall.platforms.common.platform import Host
 from midcall.platforms.common.proofs import Proof, Token
@@ -33,7 +33,7 @@ _RULES = ("system_tools", "transfer_to_number", "transfers")
 _ASSIGNMENT = {"dynamic_variable": VARIABLE, "value_path": FIELD}
 
 
-class CartesiaAgent(Library):
+class CartesiaAgent(RemoteWithLibrary):
     api_url = "https://api.cartesia.ai"
     tools_path = "/v1/agents/tools"
     create_path = "/v1/agents"

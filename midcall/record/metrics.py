@@ -23,7 +23,7 @@ class Sample(NamedTuple):
     suffix: str = ""
 
 
-class Family(NamedTuple):
+class Metric(NamedTuple):
     """A metric, with its samples."""
 
     name: str
@@ -40,24 +40,24 @@ def exposition(deployment: Deployment) -> str:
     return "".join(f"{line}\n" for family in families for line in _lines(family))
 
 
-def _counters(tallies: dict[str, Tally]) -> Iterator[Family]:
+def _counters(tallies: dict[str, Tally]) -> Iterator[Metric]:
     calls = sum(tally.calls for tally in tallies.values())
-    yield Family("calls_total", "counter", "Calls in which a tool was used.", [Sample(calls)])
+    yield Metric("calls_total", "counter", "Calls in which a tool was used.", [Sample(calls)])
     by_status = [
         Sample(number, {"tool": tool, "status": status})
         for tool, tally in tallies.items()
         for status, number in sorted(tally.statuses.items())
     ]
-    yield Family("invocations_total", "counter", "Requests for a tool.", by_status)
+    yield Metric("invocations_total", "counter", "Requests for a tool.", by_status)
     for name, help in (
         ("failures", "Invocations in which something went wrong on our side."),
         ("prefetches", "Reads made ahead of their question."),
         ("prefetch_hits", "Invocations answered from a prefetch."),
     ):
         samples = [Sample(getattr(tally, name), {"tool": tool}) for tool, tally in tallies.items()]
-        yield Family(f"{name}_total", "counter", help, samples)
+        yield Metric(f"{name}_total", "counter", help, samples)
     histogram = [sample for tool, tally in tallies.items() for sample in _histogram(tool, tally)]
-    yield Family("reply_seconds", "histogram", "From a request's arrival to its reply.", histogram)
+    yield Metric("reply_seconds", "histogram", "From a request's arrival to its reply.", histogram)
 
 
 def _histogram(tool: str, tally: Tally) -> Iterator[Sample]:
@@ -67,12 +67,12 @@ def _histogram(tool: str, tally: Tally) -> Iterator[Sample]:
     yield Sample(tally.invocations, {"tool": tool}, "_count")
 
 
-def _gauges(now: Snapshot, kinds: list[str]) -> Iterator[Family]:
-    def gauge(name: str, help: str, value: float | None) -> Family:
-        return Family(name, "gauge", help, [] if value is None else [Sample(round(value, 3))])
+def _gauges(now: Snapshot, kinds: list[str]) -> Iterator[Metric]:
+    def gauge(name: str, help: str, value: float | None) -> Metric:
+        return Metric(name, "gauge", help, [] if value is None else [Sample(round(value, 3))])
 
-    def by(label: str, name: str, help: str, values: Mapping[str, int]) -> Family:
-        return Family(name, "gauge", help, [Sample(n, {label: key}) for key, n in values.items()])
+    def by(label: str, name: str, help: str, values: Mapping[str, int]) -> Metric:
+        return Metric(name, "gauge", help, [Sample(n, {label: key}) for key, n in values.items()])
 
     yield gauge("worker_up", "Whether the worker has been heard lately.", not now.worker_silent)
     yield gauge("worker_heartbeat_age_seconds", "Since it was last heard.", now.heartbeat_age_s)
@@ -91,10 +91,10 @@ def _gauges(now: Snapshot, kinds: list[str]) -> Iterator[Family]:
     refused = [
         Sample(r.requests, {"platform": r.platform, "reason": r.reason}) for r in now.rejections
     ]
-    yield Family("rejected_requests", "gauge", "Requests refused in the last 24 hours.", refused)
+    yield Metric("rejected_requests", "gauge", "Requests refused in the last 24 hours.", refused)
 
 
-def _lines(family: Family) -> Iterator[str]:
+def _lines(family: Metric) -> Iterator[str]:
     name = f"midcall_{family.name}"
     yield f"# HELP {name} {family.help}"
     yield f"# TYPE {name} {family.type}"

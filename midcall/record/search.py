@@ -15,14 +15,14 @@ from midcall.record.outcomes import unmet
 from midcall.record.terms import Terms, invocation_words, search_terms, words
 from midcall.record.times import instant
 from midcall.speech import caller_id
-from midcall.store.records import Logged, Pending, Records
+from midcall.store.records import ChangedCall, Logged, Records
 from midcall.store.search import (
     ANY_CAUSE,
     FAILED,
     LAST_ID,
     WRONG,
     Finder,
-    Found,
+    FoundCall,
     Search,
     newest_id,
     unsettled_ids,
@@ -148,7 +148,7 @@ class Results:
             call = key.platform, key.call_id or ""
             row, log = self._records.call(*call), self._records.invocations(*call)
             times = [*([row.started_at] if row else []), *(each.at for each in log)]
-            if times and self._fits(Found(*call, min(times)), invoked=False):
+            if times and self._fits(FoundCall(*call, min(times)), invoked=False):
                 found[key] = min(times)
         return found
 
@@ -157,20 +157,20 @@ class Results:
         rest = filter(self._has_words, self._finder.unindexed(after_id, newest_first))
         return chain(rest, indexed) if newest_first else chain(indexed, rest)
 
-    def _with_rows(self, most: int) -> Iterator[Found]:
+    def _with_rows(self, most: int) -> Iterator[FoundCall]:
         """The calls through which an invocation can match that does not by itself."""
         if self._search.words or self._search.caller or self._search.status == WRONG:
             yield from islice(self._pending(invoked=True), most)
             yield from islice(self._finder.indexed_calls(invoked=True), most)
 
     @cached_property
-    def _pending_calls(self) -> list[Pending]:
+    def _pending_calls(self) -> list[ChangedCall]:
         return self._records.pending_calls()
 
-    def _pending(self, invoked: bool) -> Iterator[Found]:
+    def _pending(self, invoked: bool) -> Iterator[FoundCall]:
         """The matching calls that the index does not have as they are now, newest first."""
         for call in self._pending_calls:
-            found = Found(call.platform, call.call_id, call.started_at)
+            found = FoundCall(call.platform, call.call_id, call.started_at)
             if self._search.caller not in ("", call.caller) or not self._fits(found, invoked):
                 continue
             if self._search.words:
@@ -179,7 +179,7 @@ class Results:
                     continue
             yield found
 
-    def _fits(self, call: Found, invoked: bool) -> bool:
+    def _fits(self, call: FoundCall, invoked: bool) -> bool:
         """As `Finder` asks of an indexed call, apart from words and caller."""
         search = self._search
         in_time = (search.since or -math.inf) <= call.started_at < (search.until or math.inf)
@@ -191,7 +191,7 @@ class Results:
         cause = unmet(self._records.invocations(*call[:2]))
         return cause is not None and search.cause in (ANY_CAUSE, cause)
 
-    def _through(self, call: Found) -> list[Logged]:
+    def _through(self, call: FoundCall) -> list[Logged]:
         """The agent repeats replies aloud, so a call's own matches stand for it if it has any."""
         rows = self._finder.of_call(*call[:2])
         return list(filter(self._has_words, rows)) or rows

@@ -17,7 +17,7 @@ from midcall.toolbox.call import Customer, Turn
 from midcall.toolbox.lookup import LOGGED_AS
 
 
-class Change(NamedTuple):
+class WriteHistory(NamedTuple):
     """A write, and what people did about it."""
 
     write: Write
@@ -47,7 +47,7 @@ class Timeline:
     key: Key
     invocations: list[Logged]
     prefetches: list[LoggedPrefetch] = field(default_factory=list)
-    changes: dict[int, Change] = field(default_factory=dict)
+    changes: dict[int, WriteHistory] = field(default_factory=dict)
     items: dict[str, Todo] = field(default_factory=dict)
     """What its writes left for a person, by their key."""
     events: dict[str, float] = field(default_factory=dict)
@@ -80,7 +80,7 @@ class Timeline:
         return waits or any(change.write.attention for change in self.changes.values())
 
     @property
-    def afterwards(self) -> list[Change]:
+    def afterwards(self) -> list[WriteHistory]:
         """The writes that no invocation asked for, such as those of event handlers."""
         asked = {each.write_id for each in self.invocations}
         return [change for write_id, change in self.changes.items() if write_id not in asked]
@@ -117,8 +117,8 @@ def timeline(deployment: Deployment, key: Key) -> Timeline | None:
     )
 
 
-def change(deployment: Deployment, write: Write) -> Change:
-    return Change(write, Records(deployment.store.database).actions(f"write:{write.id}"))
+def change(deployment: Deployment, write: Write) -> WriteHistory:
+    return WriteHistory(write, Records(deployment.store.database).actions(f"write:{write.id}"))
 
 
 def named(

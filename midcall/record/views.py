@@ -7,7 +7,7 @@ from pydantic_core import from_json, to_json
 
 from midcall.record.outcomes import unmet
 from midcall.record.staff_text import cause, outcome
-from midcall.record.timeline import Change, Timeline
+from midcall.record.timeline import Timeline, WriteHistory
 from midcall.record.totals import Tally
 from midcall.store.calls import load_customer
 from midcall.store.records import Logged
@@ -61,7 +61,7 @@ def of_write(write: Write, zone: tzinfo) -> View:
     }
 
 
-def of_change(change: Change, zone: tzinfo) -> View:
+def of_change(change: WriteHistory, zone: tzinfo) -> View:
     actions = [each._asdict() | {"at": stamp(each.at, zone)} for each in change.actions]
     return of_write(change.write, zone) | {"actions": actions}
 

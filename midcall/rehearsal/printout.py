@@ -11,7 +11,7 @@ import orjson
 
 from midcall.record.times import counted
 from midcall.store.log import Entry
-from midcall.store.rehearsals import Afterwards
+from midcall.store.rehearsals import LaterWrite
 from midcall.toolbox.reply import one_line
 
 _MARGIN = 10
@@ -81,7 +81,7 @@ class Printout:
         self.skipped += 1
         self._line("skipped", f"{what}: {why}", fg="yellow")
 
-    def afterwards(self, write: Afterwards) -> None:
+    def afterwards(self, write: LaterWrite) -> None:
         """Print a write that ran after its reply. It is a miss unless done, held or scheduled."""
         self._echo("")
         state = "held until the call ends" if write.state == "held" else write.state

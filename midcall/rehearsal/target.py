@@ -13,7 +13,7 @@ from midcall.rehearsal.script import CannotRehearse
 from midcall.sandbox import StandIn
 from midcall.store import rehearsals
 from midcall.store.log import Entry
-from midcall.store.rehearsals import Afterwards
+from midcall.store.rehearsals import LaterWrite
 from midcall.systems.transport import Transport
 from midcall.systems.transport_error import TransportError
 from midcall.toolbox import system
@@ -93,7 +93,7 @@ class ScriptTarget:
             time.sleep(POLL_S)
         return None
 
-    def settle(self, call_id: str) -> list[Afterwards]:
+    def settle(self, call_id: str) -> list[LaterWrite]:
         """Wait for the worker to make its first attempt at all that a call left for it."""
         until = time.monotonic() + SETTLE_S
         while self.throwaway:

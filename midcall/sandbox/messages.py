@@ -31,6 +31,8 @@ class Refusal(Exception):
 
 @dataclass
 class Request:
+    """A request as a stand-in received it, and what it answered."""
+
     method: str
     path: str  # still percent-encoded
     query: dict[str, str]

@@ -3,7 +3,7 @@
 from collections import deque
 
 
-class Tokens(deque[str]):
+class TokenQueue(deque[str]):
     """The tokens of a query that are still to be read."""
 
     def take(self, token: str) -> bool:

@@ -10,7 +10,7 @@ from midcall.speech.days import DISTANCES, days, is_complete, names_one_day, nam
 from midcall.speech.grammar import Facts
 from midcall.speech.readings import day_of, fits, readings
 from midcall.speech.voice import local
-from midcall.speech.wishes import Option
+from midcall.speech.wishes import Alternative
 
 MONTH_FIRST = frozenset({"US", "PR", "GU", "VI", "AS", "MP"})
 _EITHER_ORDER = frozenset({None, "CA", "PH"})
@@ -56,7 +56,7 @@ class Meanings(NamedTuple):
     possible: list[Facts]
 
 
-def in_order_of(country: str | None, options: list[Option]) -> list[Option]:
+def in_order_of(country: str | None, options: list[Alternative]) -> list[Alternative]:
     """Without the readings of "7/5" that people in `country` would not mean."""
     if country in _EITHER_ORDER:
         return options

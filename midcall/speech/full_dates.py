@@ -11,7 +11,7 @@ from midcall.speech.mentions import find_mentions
 from midcall.speech.sentences import understand
 from midcall.speech.text import MAX_HEARD_CHARS
 from midcall.speech.timestamps import TIMESTAMP
-from midcall.speech.wishes import Option
+from midcall.speech.wishes import Alternative
 
 _YEARS = range(1900, 2100)
 # As typed on a keypad: 15051985 or 150585.
@@ -54,10 +54,10 @@ def _dates(
     return sorted(day for day in found if day.year in _YEARS and not (past and day > today))
 
 
-def _stated(text: str, language: Language) -> list[Option]:
+def _stated(text: str, language: Language) -> list[Alternative]:
     options = understand(text, language, searching=False)[0].wanted
     if not options:
         # For a booking, the date after "born on" is passed over.
         mentions = find_mentions(language.grammar.chart(text))
-        options = [Option(facts) for mention in mentions for facts in mention.readings]
+        options = [Alternative(facts) for mention in mentions for facts in mention.readings]
     return [option for option in options if option.facts.keys() >= {"day", "month", "year"}]

@@ -39,6 +39,8 @@ class Word(NamedTuple):
 
 
 class Parse(NamedTuple):
+    """One way to read the words up to `end`. The lowest `cost` is the likeliest."""
+
     end: int
     facts: Facts
     cost: int
@@ -114,6 +116,8 @@ def joined(first: Facts, second: Facts) -> Facts | None:
 
 
 class Grammar:
+    """One language's rules for days and times, with those that all languages share."""
+
     def __init__(self, table: Table, numbers: NumberWords) -> None:
         shared, hearing = shared_table(), table["hearing"]
         self.parts_of_day: Mapping[str, list[int]] = shared["parts"] | hearing.get("parts", {})

@@ -19,7 +19,7 @@ from midcall.speech.number_words import NumberWords
 from midcall.speech.template import FORMS, check_form, parse
 from midcall.speech.text import Table, tokens
 from midcall.speech.values import AnyOf, EmailAddress, InZone, Money, PhoneNumber, Span
-from midcall.speech.voice import Voice
+from midcall.speech.voice import Speaker
 
 _FOLDER = files(__package__) / "languages"
 _SECTIONS = (
@@ -47,8 +47,8 @@ class Language:
         return f"<Language {self.code}>"
 
     @cached_property
-    def voice(self) -> Voice:
-        return Voice(self.table)
+    def voice(self) -> Speaker:
+        return Speaker(self.table)
 
     @cached_property
     def number_words(self) -> NumberWords:

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from midcall.speech.say_signs import Speller
-from midcall.speech.say_when import Calendar
+from midcall.speech.say_when import DateSpeaker
 from midcall.speech.text import Table
 from midcall.speech.values import Money, PhoneNumber
 
@@ -66,7 +66,7 @@ class Figures:
         self,
         table: Table,
         say: Callable[[object, datetime, str], str],
-        calendar: Calendar,
+        calendar: DateSpeaker,
         speller: Speller,
     ) -> None:
         self._table = table

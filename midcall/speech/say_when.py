@@ -11,7 +11,7 @@ _CASES = ("on", "of", "from", "until")
 _SECONDS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
-class Calendar:
+class DateSpeaker:
     """Every value here is already in the business's zone."""
 
     def __init__(self, table: Table, numerals: Numerals) -> None:

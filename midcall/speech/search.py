@@ -11,7 +11,7 @@ from midcall.speech.readings import day_of, is_ahead, minutes_of, readings
 from midcall.speech.voice import local
 from midcall.speech.when import NO_CONTEXT, Heard, hear, stamped
 from midcall.speech.window import Stretch, Window, at_moment, beyond, overlap, stretches
-from midcall.speech.wishes import Option
+from midcall.speech.wishes import Alternative
 
 
 def hear_window(
@@ -33,7 +33,7 @@ def hear_window(
         return None
     allowed: list[Stretch] = []
     near: list[datetime] = []
-    for option in heard.wanted or [Option({})]:
+    for option in heard.wanted or [Alternative({})]:
         allowed += _allowed(option, heard)
         near += _named(option, heard)
     if not allowed:
@@ -43,17 +43,17 @@ def hear_window(
     return window & Window((Stretch(first=now.date()),))
 
 
-def _is_dated(option: Option) -> bool:
+def _is_dated(option: Alternative) -> bool:
     said = (option.facts, *(limit.facts for limit in option.limits))
     return any(names_period(facts) or facts.keys() & {"day", "days"} for facts in said)
 
 
-def _names_days(option: Option) -> bool:
+def _names_days(option: Alternative) -> bool:
     limited = any(limit.slot == "day" for limit in option.limits)
     return limited or names_one_day(option.facts) or names_period(option.facts)
 
 
-def _allowed(option: Option, heard: Heard) -> list[Stretch]:
+def _allowed(option: Alternative, heard: Heard) -> list[Stretch]:
     facts, limits = option
     picks = "pick" in facts and heard.context.offered
     if not (names_one_day(facts) or picks or counts_from_context(facts)):
@@ -77,12 +77,12 @@ def _allowed(option: Option, heard: Heard) -> list[Stretch]:
         stretch
         for each in ([facts] if "every" in facts else meant)
         for stretch in stretches(
-            Option({**each, **hours}, limits), heard.now, heard.parts, to_the_minute=False
+            Alternative({**each, **hours}, limits), heard.now, heard.parts, to_the_minute=False
         )
     ]
 
 
-def _named(option: Option, heard: Heard) -> list[datetime]:
+def _named(option: Alternative, heard: Heard) -> list[datetime]:
     """The moments that an option names outright."""
     facts = option.facts
     if not (names_time(facts) or facts.keys() & {"later", "same_time", "add_hours", "add_minutes"}):
@@ -106,7 +106,7 @@ def _refused_weekdays(heard: Heard) -> list[Stretch]:
         if facts.get("weekday") not in wanted | {None}
         and not (names_period(facts) or facts.keys() & {"this", "which", "day"})
         for stretch in stretches(
-            Option({**facts, "every": 1}, limits), heard.now, heard.parts, to_the_minute=True
+            Alternative({**facts, "every": 1}, limits), heard.now, heard.parts, to_the_minute=True
         )
     ]
 

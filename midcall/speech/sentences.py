@@ -8,7 +8,7 @@ from midcall.speech.grammar import Facts
 from midcall.speech.language import LANGUAGES, Language, load_language
 from midcall.speech.mentions import Mention, find_mentions
 from midcall.speech.text import tokens
-from midcall.speech.wishes import Option, Wish, is_coherent, wish_of
+from midcall.speech.wishes import Alternative, Wish, is_coherent, wish_of
 
 # Several spoken sentences. Longer text is refused unread.
 MAX_SENTENCE_CHARS = 2000
@@ -45,7 +45,7 @@ def _read(text: str, language: Language, searching: bool) -> tuple[Wish, int]:
     if sum(bool(word.numeral) for word in chart.words) > _MAX_NUMBERS:
         return Wish(), len(text)
     if (phrase := chart.as_phrase()) and not any(map(_needs_a_sentence, phrase)):
-        return Wish([Option(facts) for facts in phrase if is_coherent(facts)]), len(text)
+        return Wish([Alternative(facts) for facts in phrase if is_coherent(facts)]), len(text)
     mentions = find_mentions(chart)
     wish = wish_of(mentions, language.grammar.parts_of_day, searching=searching)
     return wish, min(sum(map(_weight, mentions)), len(text) - 1)

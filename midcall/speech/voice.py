@@ -10,7 +10,7 @@ from itertools import groupby
 from midcall.speech.numerals import Numerals, sayable
 from midcall.speech.say_figures import Figures
 from midcall.speech.say_signs import Speller
-from midcall.speech.say_when import Calendar
+from midcall.speech.say_when import DateSpeaker
 from midcall.speech.text import Respelling, Table
 from midcall.speech.values import (
     AllOf,
@@ -35,12 +35,14 @@ def local(moment: datetime, now: datetime) -> datetime:
     return moment.astimezone(now.tzinfo) if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
 
 
-class Voice:
+class Speaker:
+    """Puts values into the words of one language, from its table."""
+
     def __init__(self, table: Table) -> None:
         self._table = table
         self.numerals = Numerals(table)
         self._put = self.numerals.put
-        self._calendar = Calendar(table, self.numerals)
+        self._calendar = DateSpeaker(table, self.numerals)
         self._speller = Speller(table, self.numerals)
         self._as_object = Respelling(table["words"].get("object", ()))
         self.figures = Figures(table, self.say, self._calendar, self._speller)

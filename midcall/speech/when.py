@@ -24,7 +24,7 @@ from midcall.speech.sentences import MAX_SENTENCE_CHARS, understand
 from midcall.speech.timestamps import TIMESTAMP, from_timestamp
 from midcall.speech.voice import local
 from midcall.speech.window import Stretch, limited, stretches
-from midcall.speech.wishes import Option, Wish
+from midcall.speech.wishes import Alternative, Wish
 
 NO_CONTEXT = Context()
 _MAX_READINGS = 4
@@ -35,7 +35,7 @@ class Heard(NamedTuple):
     """A wish and what it is heard against. `now` and `context` are in the zone that it names."""
 
     wish: Wish
-    wanted: list[Option]
+    wanted: list[Alternative]
     now: datetime
     context: Context
     parts: Parts
@@ -46,13 +46,13 @@ class Heard(NamedTuple):
     def refused(self) -> Iterator[Stretch]:
         """What the caller ruled out, or is moving away from."""
         for facts, limits in self.wish.refused:
-            if Option(facts, limits) in self.wanted:
+            if Alternative(facts, limits) in self.wanted:
                 continue  # It is the existing appointment.
             # A refused time is refused on any day.
             dated = names_one_day(facts) or "pick" in facts
             for meant in self.meanings(facts).likely if dated else [facts]:
                 yield from stretches(
-                    Option(meant, limits), self.now, self.parts, to_the_minute=True
+                    Alternative(meant, limits), self.now, self.parts, to_the_minute=True
                 )
 
 
@@ -184,7 +184,7 @@ def _is_unsure(facts: Facts, heard: Heard) -> bool:
     return wish.doubtful and not (facts.keys() & {"day", "days"} and names_time(facts))
 
 
-def _allows(option: Option, value: date, heard: Heard) -> bool:
+def _allows(option: Alternative, value: date, heard: Heard) -> bool:
     facts = option.facts
     if (heard.wish.doubtful or option.limits) and facts.keys().isdisjoint({"day", "days", "weeks"}):
         dated = any(limit.slot == "day" for limit in option.limits)

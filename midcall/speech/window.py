@@ -9,7 +9,7 @@ from midcall.speech.clock import DAY, ELAPSED, Parts, names_time, times
 from midcall.speech.days import days, give, names_one_day, names_period, period
 from midcall.speech.grammar import Facts
 from midcall.speech.readings import day_of, minutes_of, readings
-from midcall.speech.wishes import Limit, Option
+from midcall.speech.wishes import Alternative, Limit
 
 _ONE_DAY = timedelta(days=1)
 # Where "after three" and "before ten" lie if the caller does not say.
@@ -106,7 +106,9 @@ def at_moment(when: date) -> Stretch:
     return day
 
 
-def stretches(option: Option, now: datetime, parts: Parts, *, to_the_minute: bool) -> list[Stretch]:
+def stretches(
+    option: Alternative, now: datetime, parts: Parts, *, to_the_minute: bool
+) -> list[Stretch]:
     """Where an option lies. A time that it names counts only `to_the_minute`."""
     facts = option.facts
     hours = [Stretch()]
@@ -118,7 +120,7 @@ def stretches(option: Option, now: datetime, parts: Parts, *, to_the_minute: boo
     return overlap(overlap(_days(facts, now, parts), hours), limited(option, now, parts))
 
 
-def limited(option: Option, now: datetime, parts: Parts) -> list[Stretch]:
+def limited(option: Alternative, now: datetime, parts: Parts) -> list[Stretch]:
     """What an option's limits leave."""
     found = [Stretch()]
     part = dict.fromkeys(parts.keys() & option.facts.keys(), 1)

@@ -29,7 +29,9 @@ class Limit(NamedTuple):
     facts: Facts
 
 
-class Option(NamedTuple):
+class Alternative(NamedTuple):
+    """One of the days or times that would do, with any bounds on it."""
+
     facts: Facts
     limits: tuple[Limit, ...] = ()
 
@@ -44,9 +46,9 @@ class Wish:
     `engaged`: the caller has something else on.
     """
 
-    wanted: list[Option] = field(default_factory=list)
-    refused: list[Option] = field(default_factory=list)
-    former: list[Option] = field(default_factory=list)
+    wanted: list[Alternative] = field(default_factory=list)
+    refused: list[Alternative] = field(default_factory=list)
+    former: list[Alternative] = field(default_factory=list)
     comparisons: frozenset[str] = frozenset()
     doubtful: bool = False
     spare: bool = False
@@ -54,7 +56,7 @@ class Wish:
     engaged: bool = False
 
     @property
-    def existing(self) -> list[Option]:
+    def existing(self) -> list[Alternative]:
         """The appointment that the caller has: Monday in "I can't make Monday, is Friday free?",
         but Friday in "not Monday, Friday"."""
         if self.engaged and not (self.unable or self.former):
@@ -98,9 +100,9 @@ def wish_of(mentions: list[Mention], parts: Parts, *, searching: bool) -> Wish:
     return wish
 
 
-def _option(slots: Slots) -> Option:
+def _option(slots: Slots) -> Alternative:
     plain = {f: v for (_, how), facts in slots.items() if how == "at" for f, v in facts.items()}
-    return Option(
+    return Alternative(
         plain, tuple(Limit(*key, facts) for key, facts in slots.items() if key[1] != "at")
     )
 

@@ -25,11 +25,15 @@ _OWN_WRITE_AT = """SELECT iif(state IN ('running', 'unknown'), 9e99, updated_at)
 
 
 class Question(NamedTuple):
+    """Identifies a read: its call, and a digest of who asked for what."""
+
     call_id: str
     digest: str
 
 
 class Waiting(NamedTuple):
+    """A stored read, which is still in flight until it is `ready`."""
+
     started_at: float
     ready: bool
 
@@ -49,6 +53,8 @@ class Result(NamedTuple):
 
 
 class Answers:
+    """The table `answers`. Replies are sealed, and each row expires by itself."""
+
     def __init__(self, database: Database, vault: Vault) -> None:
         self._database = database
         self._vault = vault

@@ -43,7 +43,7 @@ class CallRow(NamedTuple):
     customer: str | None
 
 
-class Pending(NamedTuple):
+class ChangedCall(NamedTuple):
     """A call that has changed since the worker indexed it, with how it was counted then."""
 
     platform: str
@@ -115,9 +115,9 @@ class Records:
         rows = self._rows(f"SELECT {CALL_ROW} FROM calls WHERE {_OF_CALL}", (call_id, platform))
         return CallRow(*rows[0]) if rows else None
 
-    def pending_calls(self) -> list[Pending]:
+    def pending_calls(self) -> list[ChangedCall]:
         """The newest first. Some have no row in `calls` yet."""
-        return [Pending(*row) for row in self._rows(_PENDING)]
+        return [ChangedCall(*row) for row in self._rows(_PENDING)]
 
     def pending_without_id(self) -> list[float]:
         """The times of the invocations without a call id that the worker has yet to count."""

@@ -19,7 +19,7 @@ class Verification(NamedTuple):
     at: float
 
 
-class Afterwards(NamedTuple):
+class LaterWrite(NamedTuple):
     """A write that runs after its reply."""
 
     tool: str
@@ -49,7 +49,7 @@ def verification(database: Database, platform: str, call_id: str) -> Verificatio
     return None
 
 
-def afterwards(database: Database, call_id: str, now: float) -> list[Afterwards]:
+def afterwards(database: Database, call_id: str, now: float) -> list[LaterWrite]:
     """A call's queued writes, handlers and jobs, oldest first. A job for later is `scheduled`."""
     rows = database.rows(
         """SELECT tool, CASE WHEN held THEN 'held'
@@ -58,4 +58,4 @@ def afterwards(database: Database, call_id: str, now: float) -> list[Afterwards]
         FROM writes_by_call WHERE call_id = ? AND kind <> 'confirmed' ORDER BY id""",
         [now, call_id],
     )
-    return [Afterwards(*row) for row in rows]
+    return [LaterWrite(*row) for row in rows]

@@ -42,7 +42,7 @@ class Search:
     """For calls only: why the caller did not get what they came for, or `ANY_CAUSE`."""
 
 
-class Found(NamedTuple):
+class FoundCall(NamedTuple):
     """A call that matches."""
 
     platform: str
@@ -50,7 +50,7 @@ class Found(NamedTuple):
     started_at: float
 
 
-_FOUND = ", ".join(Found._fields)
+_FOUND = ", ".join(FoundCall._fields)
 
 
 class Finder:
@@ -90,20 +90,20 @@ class Finder:
         given = self._given | {"platform": platform, "call_id": call_id}
         return [Logged(*row) for row in self._database.rows(sql, given)]
 
-    def indexed_calls(self, invoked: bool) -> Iterator[Found]:
+    def indexed_calls(self, invoked: bool) -> Iterator[FoundCall]:
         """The calls with the digests, about newest first."""
         sql = f"""SELECT id, {_FOUND} FROM call_terms CROSS JOIN calls ON id = call_terms.rowid
             WHERE call_terms MATCH :digests AND indexed AND {self._call_where(invoked)}"""
         rows = self._pages(sql, "call_terms.rowid", self._span("call_terms"))
-        return (Found(*row[1:]) for row in rows)
+        return (FoundCall(*row[1:]) for row in rows)
 
-    def latest_calls(self, most: int) -> list[Found]:
+    def latest_calls(self, most: int) -> list[FoundCall]:
         """By their start and their cause alone."""
         index = "calls_by_cause" if self._search.cause not in ("", ANY_CAUSE) else "calls_by_time"
         sql = f"""SELECT {_FOUND} FROM calls INDEXED BY {index}
             WHERE indexed AND {self._when("started_at")} AND {self._cause()}
             ORDER BY started_at DESC LIMIT :most"""
-        return [Found(*row) for row in self._database.rows(sql, self._given | {"most": most})]
+        return [FoundCall(*row) for row in self._database.rows(sql, self._given | {"most": most})]
 
     def any_without_id(self) -> bool:
         sql = f"""SELECT 1 FROM invocations_by_call

@@ -25,6 +25,8 @@ LANGUAGES = {
 
 
 class Reader(NamedTuple):
+    """The language and formats of the member of staff who is being served."""
+
     locale: "Locale | None"
     messages: NullTranslations
 

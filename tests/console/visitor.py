@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from midcall.console.links import Tokens
+from midcall.console.links import SignedValues
 
 PASSWORD = "open sesame"
 
@@ -38,4 +38,4 @@ class Visitor:
 
 
 def feed_path(deployment):
-    return f"/console/agenda.ics?token={Tokens(deployment, 'feed').sign('agenda')}"
+    return f"/console/agenda.ics?token={SignedValues(deployment, 'feed').sign('agenda')}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from midcall.sandbox.messages import Json
-from midcall.sandbox.tokens import Tokens
+from midcall.sandbox.tokens import TokenQueue
 
 # Type name to field name to (the field's type, or None for a scalar; its arguments).
 Schema = Mapping[str, Mapping[str, tuple[str | None, tuple[str, ...]]]]
@@ -33,7 +33,7 @@ class Query:
     """Parses the text and checks it against the schema; `fields` is the top selection."""
 
     def __init__(self, text: str, variables: Json, schema: Schema) -> None:
-        self._tokens = Tokens(token for token in _TOKEN.findall(text) if token[0] != "#")
+        self._tokens = TokenQueue(token for token in _TOKEN.findall(text) if token[0] != "#")
         self._schema = schema
         self._variables: Json = {}
         self._used: set[str] = set()

@@ -16,7 +16,9 @@ NOT_FOR_THIS_KEY = (401, 403, 404)
 Runner = Callable[[Callable[[], Response]], Response]
 
 
-class Write(NamedTuple):
+class ApiRequest(NamedTuple):
+    """A request that changes something on the platform, as a dry run prints it."""
+
     method: str
     url: str
     body: Json | None
@@ -29,7 +31,7 @@ class Api:
     """
 
     def __init__(self, system: System, run: Runner | None, *, dry: bool) -> None:
-        self.writes: list[Write] = []
+        self.writes: list[ApiRequest] = []
         self._system = system
         self._run = run
         self._dry = dry
@@ -69,7 +71,7 @@ class Api:
     ) -> Any:
         """Write, and return the reply's JSON. A dry run returns `assume` in its place."""
         address = self._system.url + path.format(id=id) + (f"?{urlencode(query)}" if query else "")
-        self.writes.append(Write(method, address, body))
+        self.writes.append(ApiRequest(method, address, body))
         if self._dry:
             return assume
         options: Options = {"params": query or {}, "allow": allow}

@@ -23,6 +23,8 @@ _AZURE_VOICES = {
 
 @dataclass(frozen=True)
 class Definition:
+    """One tool, before it is put into a platform's own format."""
+
     name: str
     description: str
     schema: Schema

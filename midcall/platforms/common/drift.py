@@ -13,6 +13,8 @@ _BINDINGS = ("enum", "dynamic_variable", "constant_value")
 
 
 class Change(NamedTuple):
+    """Something that an update adds, alters or removes, as the operator is shown it."""
+
     sign: Literal["+", "~", "-"]
     what: str
     details: Sequence[str] = ()
@@ -23,6 +25,8 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Drift:
+    """Compares and merges an agent's fields, without ever showing `secret`."""
+
     secret: str
     shows_secrets: bool
 

@@ -19,6 +19,8 @@ DEFAULT_LANGUAGE = "default"
 
 
 class Flat(Platform):
+    """Answers the tools' route, whose fields also name the call. A subclass adds `report`."""
+
     route_kinds: ClassVar[tuple[RouteKind, ...]] = (RouteKind.TOOL, RouteKind.EVENTS)
 
     def report(self, request: Incoming, host: Host) -> Response:

@@ -9,7 +9,9 @@ from midcall.platforms.common.remote import Remote
 from midcall.platforms.common.wire import Json
 
 
-class Library(Remote):
+class RemoteWithLibrary(Remote):
+    """Creates, updates and attaches our tools. It deletes none, since other agents may use them."""
+
     tools_path: ClassVar[str]
 
     @abstractmethod

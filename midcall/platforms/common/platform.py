@@ -85,6 +85,11 @@ class Host(Protocol):
 
 
 class Platform(ABC):
+    """One platform's dialect: how it is verified, answered, set up and imitated in tests.
+
+    An instance holds no state and is shared by all threads. `respond` raises `Rejected`.
+    """
+
     name: ClassVar[str]
     """The file's name, which is also its route and part of its secret's variable."""
     title: ClassVar[str]

@@ -33,6 +33,8 @@ class Secret(NamedTuple):
 
 
 class Proof(ABC):
+    """One way to authenticate a request. A check that fails raises `Rejected` with a 401."""
+
     def new_secret(self) -> Secret:
         secret = token_urlsafe(32)
         return Secret(secret, secret)

@@ -27,6 +27,8 @@ class CannotSetUp(Exception):
 
 @dataclass
 class Remote(ABC):
+    """One update of one agent. A platform subclasses it with its API's paths and the steps."""
+
     api_url: ClassVar[str]
     key_hint: ClassVar[str] = "your API key"
     create_path: ClassVar[str]

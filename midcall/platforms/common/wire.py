@@ -33,6 +33,8 @@ class Incoming(Struct, frozen=True):
 
 
 class Response(Struct, frozen=True):
+    """What a platform is sent back."""
+
     body: bytes
     status: int = 200
     content_type: str = "application/json"

@@ -3,7 +3,7 @@
 from midcall.platforms.common.api import NOT_FOR_THIS_KEY
 from midcall.platforms.common.definition import Persona
 from midcall.platforms.common.drift import Change
-from midcall.platforms.common.library import Library
+from midcall.platforms.common.library import RemoteWithLibrary
 from midcall.platforms.common.payload import dig, table, tables, text
 from midcall.platforms.common.transfer import VARIABLE
 from midcall.platforms.common.wire import Json, RouteKind
@@ -20,7 +20,7 @@ START_SWITCH = "enable_conversation_initiation_client_data_from_webhook"
 _WEBHOOKS = "/v1/workspace/webhooks"
 
 
-class ElevenLabsAgent(Library):
+class ElevenLabsAgent(RemoteWithLibrary):
     api_url = "https://api.elevenlabs.io"
     tools_path = "/v1/convai/tools"
     create_path = "/v1/convai/agents/create"

@@ -5,7 +5,7 @@ from functools import cached_property
 from midcall.platforms.common.api import NOT_FOR_THIS_KEY
 from midcall.platforms.common.definition import Persona
 from midcall.platforms.common.drift import Change, joined
-from midcall.platforms.common.library import Library
+from midcall.platforms.common.library import RemoteWithLibrary
 from midcall.platforms.common.payload import (
     dig,
     tables,
@@ -30,7 +30,7 @@ _DEFAULT_MESSAGES = [
 ]
 
 
-class VapiAssistant(Library):
+class VapiAssistant(RemoteWithLibrary):
     api_url = "https://api.vapi.ai"
     tools_path = "/tool"
     key_hint = "your private API key"

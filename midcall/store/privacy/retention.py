@@ -18,21 +18,21 @@ _LOWERED = "FROM facts WHERE name GLOB 'retention.lowered.*'"
 _OPEN_IN_ITS_CALL = "SELECT call_id, platform FROM {} WHERE call_id = writes.call_id AND ({})"
 
 
-class Lowered(NamedTuple):
+class PendingRetention(NamedTuple):
     """A shorter `retention_days` that is not yet in force."""
 
     from_days: int
     in_force_at: float
 
 
-def lowered(database: Database, days: int) -> Lowered | None:
+def lowered(database: Database, days: int) -> PendingRetention | None:
     """Note what `retention_days` is now. None if that is in force."""
     facts, now = NamedValues(database), database.clock.time()
     in_force = int(facts.get("retention.days") or days)
     if days < in_force:
         at = float(facts.settle(f"retention.lowered.{days}", str(now + GRACE_S)))
         if now < at:
-            return Lowered(in_force, at)
+            return PendingRetention(in_force, at)
     if days != in_force or database.value(f"SELECT 1 {_LOWERED}"):
         put_in_force(database, days)
     return None

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from midcall.sandbox.messages import Refusal, Response
-from midcall.sandbox.tokens import Tokens
+from midcall.sandbox.tokens import TokenQueue
 
 Row = dict[str, Any]
 
@@ -83,7 +83,7 @@ class Filter:
     def __init__(self, text: str, fields: Mapping[str, type]) -> None:
         self.names: set[str] = set()
         self._fields = fields
-        self._tokens = Tokens(_TOKEN.findall(text))
+        self._tokens = TokenQueue(_TOKEN.findall(text))
         whole = self._either()
         self._expect("")
         self.matches = self._condition(whole)

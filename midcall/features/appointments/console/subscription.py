@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, abort, request, url_for
 from flask.typing import ResponseReturnValue
 
-from midcall.console.links import Tokens
+from midcall.console.links import SignedValues
 from midcall.console.page import deployment
 from midcall.console.sign_in import is_local, public
 from midcall.features.appointments.console.shared import book
@@ -18,14 +18,14 @@ def add_to(console: Blueprint) -> None:
 
 def address() -> str:
     own = f"{'http' if is_local() else 'https'}://{request.host}"
-    token = Tokens(deployment(), "feed").sign("agenda")
+    token = SignedValues(deployment(), "feed").sign("agenda")
     return (deployment().settings.agent.url or own).rstrip("/") + url_for(".feed", token=token)
 
 
 @public
 def feed() -> ResponseReturnValue:
     """Calendar apps cannot sign in, so the address is the secret."""
-    if not Tokens(deployment(), "feed").read(request.args.get("token", "")):
+    if not SignedValues(deployment(), "feed").read(request.args.get("token", "")):
         abort(403, _("This calendar address is no longer valid. The agenda page has the new one."))
     # icalendar is slow to import, and few deployments are ever asked for the feed.
     from midcall.features.appointments.feed import calendar
