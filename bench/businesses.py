@@ -31,7 +31,7 @@ from tests.calendar.conftest import radicale
 from tools import box
 
 NOW = datetime(2027, 3, 1, 9, tzinfo=ZONE)
-CALLS_APART_S = 1
+CALLS_APART_S = 0.5
 WITHOUT_HOOK = ("cartesia", "ultravox")
 NO_LOOKUPS = ("verify_caller", "book_appointment", "move_appointment", "cancel_appointment")
 ZONED = f'timezone = "{ZONE}"\n'

@@ -7,6 +7,7 @@ calls overlap. Verifying is no lookup here: it needs no request.
 import asyncio
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -80,15 +81,16 @@ async def play(port, call, after_s=0, talk_s=TALK_S):
     return waits
 
 
-async def play_all(calls, port):
-    return await asyncio.gather(*(play(port, c, n * CALLS_APART_S) for n, c in enumerate(calls)))
+async def play_all(calls, port, after_s):
+    starts = (after_s + n * CALLS_APART_S for n in range(len(calls)))
+    return await asyncio.gather(*map(partial(play, port), calls, starts))
 
 
 def measure():
     # Each has its own server: together they would pass what may be read ahead in one minute.
     with business() as first, business() as second:
         sets = {"ordinary": (ORDINARY, *first), "other": (OTHERS, *second)}
-        playing = [play_all(calls, port) for calls, port, *_ in sets.values()]
+        playing = [play_all(ORDINARY, first[0], 0), play_all(OTHERS, second[0], TALK_S / 2)]
         for name, played in zip(sets, load.run(*playing), strict=True):
             calls, _, exact, google = sets[name]
             steps = [step for waits in played for step in waits]
