@@ -6,9 +6,9 @@ Each is a confirmed write in the ledger, so it is checked, retried and listed as
 import sqlite3
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
+from msgspec import structs
 from pydantic_core import to_json
 
 from midcall.engine.attempt import LEASE_S, WRITE_S, Attempt
@@ -67,7 +67,7 @@ def _draft(
     digest = deployment.store.vault.digest
     key = digest(f"{request_id} {to_json(values).decode()}")
     draft = deployment.schedule.prepare(None, job, key, None, values)
-    return replace(
+    return structs.replace(
         draft,
         platform=STAFF,
         caller=caller,
