@@ -133,15 +133,10 @@ class Answers:
         )
 
     def keep(
-        self,
-        question: Question,
-        started_at: float,
-        reply: Reply,
-        for_s: float,
-        notes: Notes | None = None,
+        self, question: Question, started_at: float, reply: Reply, for_s: float, notes: Notes
     ) -> None:
         # A reply is one line, so its notes can follow on a second.
-        second = orjson.dumps(notes, default=list).decode() if notes else ""
+        second = orjson.dumps(notes, default=list).decode()
         sealed = self._vault.seal(f"{reply.text}\n{second}")
         until = self._now() + for_s
         self._database.later(_KEEP, (reply.status, sealed, until, *question, started_at))
@@ -169,7 +164,7 @@ class Answers:
         )
         for sealed, status, source in rows:
             text, _, notes = self._vault.unseal(sealed).partition("\n")
-            loaded = Notes.load(orjson.loads(notes)) if notes else Notes()
+            loaded = Notes.load(orjson.loads(notes))
             return Answer(Reply(text, Status(status), Source(source)), loaded)
         return None
 

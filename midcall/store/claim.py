@@ -76,7 +76,7 @@ def claim(db: sqlite3.Connection, new: Write, entry: Entry, terms: ClaimTerms) -
         new, history, other_calls, terms
     )
     # Some platforms do not sign the call id.
-    if write.caller != new.caller and verdict is not Verdict.REDIALLED:
+    if write.caller != new.caller:
         return Claim(Verdict.CONFLICT, write)
     repeats = write if verdict in DOUBTS else None
     if repeats or (verdict is Verdict.NEW and terms.read_back):

@@ -130,7 +130,9 @@ class Budget:
 
     def _leave(self, party: Party | None) -> None:
         with self._returned:
-            self._in_flight -= Counter([party])  # Which forgets a party that has none left.
+            self._in_flight[party] -= 1
+            if not self._in_flight[party]:
+                del self._in_flight[party]
 
     def _pass_on(self, permit: Permit) -> None:
         if permit.row_id is None:

@@ -231,6 +231,17 @@ def test_a_sensitive_value_is_used_but_never_stored_in_clear(box, erp, server, o
         assert form not in stored + caplog.text.encode()
 
 
+def test_a_write_with_a_sensitive_value_needs_no_sentence(box, open_desk):
+    @box.confirmed_write()
+    def unlock(pin: Annotated[Digits, Sensitive]) -> None:
+        """Unlock."""
+
+    desk = open_desk()
+    assert desk.ask("unlock", pin="9182").status == "ok"
+    desk.bench.wait()
+    assert desk.ask("unlock", pin="9182").status == "ok"
+
+
 def test_the_schema_is_the_subset_that_every_platform_takes(box):
     @box.read()
     def order(

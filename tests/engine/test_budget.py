@@ -172,6 +172,17 @@ def test_an_error_while_the_budget_is_read_counts(desk, server, monkeypatch):
     assert errors(server) == 3
 
 
+def test_a_success_frees_only_its_own_place_in_a_share(desk, server, threads):
+    desk.ask("look", path="/bad")
+    server.fail("hang", times=None, path="/bad")
+    replies = [threads.submit(desk.ask, "look", path="/bad")]
+    server.wait_for(2)
+    desk.ask("look", path="/good")
+    replies += [threads.submit(desk.ask, "look", path="/bad", call=call) for call in "ab"]
+    until(lambda: errors(server) > 3 or any(reply.done() for reply in replies))
+    assert errors(server) == 3
+
+
 def test_an_outage_is_not_held_against_all_who_withhold_their_number(desk, server):
     server.fail(503, times=3)
     for n in range(3):

@@ -118,6 +118,19 @@ def test_only_a_tool_without_other_means_is_tried_again(box, down, open_desk, fi
     assert any("box.service" in text for _, text in findings(desk, "note")) == (state == "unknown")
 
 
+def test_a_repeatable_tool_is_tried_again_whatever_its_means(box, down, open_desk):
+    @box.queued_write(repeatable=True)
+    def note() -> None:
+        """Note."""
+        by_moving_a_file()
+        down.post("/notes")
+
+    desk = open_desk()
+    desk.ask("note")
+    desk.work()
+    assert desk.states() == ["queued"]
+
+
 def test_a_row_inserted_before_a_failure_is_not_denied_or_doubled(box, down, open_desk, path):
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
 

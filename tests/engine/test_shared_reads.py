@@ -10,6 +10,7 @@ from midcall.engine import inflight_reads, reads, running_read
 from midcall.sandbox import Response
 from midcall.store.answers import Question
 from midcall.toolbox.call import Invocation, Line
+from midcall.toolbox.memory import Notes
 from midcall.toolbox.reply import Reply, Source
 from tests.engine.desk import CALLER, lookup
 from tests.waiting import until
@@ -183,7 +184,7 @@ class TestReadInAnotherProcess:
         answers, question = desk.deployment.store.answers, Question("c1", "digest")
         answers.expect(question, clock.time() + 1, Source.JOINED, 10)
         answers.expect(question, clock.time(), Source.LATE, 10)
-        answers.keep(question, clock.time(), Reply("Old."), 10)
+        answers.keep(question, clock.time(), Reply("Old."), 10, Notes())
         desk.database.flush()
         assert not answers.find(question).ready
 

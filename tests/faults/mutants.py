@@ -8,6 +8,7 @@ import argparse
 import gc
 import json
 import math
+import re
 import sys
 import tempfile
 import time
@@ -35,12 +36,13 @@ UNSETTLED = 3
 class Campaign:
     """A pytest plugin. All that it finds goes into `record`, from which a later run can go on."""
 
-    def __init__(self, switches, record, jobs, until):
+    def __init__(self, switches, mutants, record, jobs, until):
         self._switches, self._jobs, self._until = switches, jobs, until
+        self.mutants = mutants
         self.caught = record.setdefault("caught", {})
         self.missed = record.setdefault("missed", {})
         self._survey = record.setdefault("survey", {})
-        names = [mutant.name for mutant in switches.mutants]
+        names = [mutant.name for mutant in mutants]
         if not set(names) <= set(record.get("surveyed", ())):
             record["surveyed"] = names
             self._survey.clear()
@@ -56,7 +58,7 @@ class Campaign:
         self._take_survey()
         # What runs only on import has run before any switch can be thrown.
         on_import -= {name for _, reached in self._survey.values() for name in reached}
-        self.mutants = [each for each in self._switches.mutants if each.name not in on_import]
+        self.mutants = [each for each in self.mutants if each.name not in on_import]
         if self._has_time():
             self._hunt_all()
         self.is_complete = self._has_time()
@@ -154,7 +156,8 @@ def main():
     hypothesis.settings.register_profile("mutants", phases=[hypothesis.Phase.generate])
     hypothesis.settings.load_profile("mutants")
     switches = Switches(ROOT, [f"midcall/{name}" for name in group["files"]])
-    campaign = Campaign(switches, record, options.jobs, until)
+    mutants = [each for each in switches.mutants if re.search(group.get("only", ""), each.name)]
+    campaign = Campaign(switches, mutants, record, options.jobs, until)
     with tempfile.TemporaryDirectory() as tempfile.tempdir:  # Killed tests leave their files.
         quiet = ["-pno:terminal", "-pno:cacheprovider", "-pno:faulthandler", "-o", "addopts="]
         tests = [str(ROOT / "tests" / name) for name in group["tests"]]

@@ -54,6 +54,19 @@ def test_any_values_in_a_signed_body(samples, fuzz):
     assert fuzz.check(holds, make, 300) > 0.3
 
 
+def test_any_text_as_a_signed_body(samples, fuzz):
+    def make():
+        agent, route_kind, request = fuzz.choice(samples)
+        text = fuzz.mangled([request.body.decode()], longest=100_000)
+        return text.encode(fuzz.choice(["utf-8"] * 9 + ["cp1252"]), "replace"), route_kind, agent
+
+    def holds(given):
+        body, route_kind, agent = given
+        assert agent.post(body, route_kind).status_code < 500
+
+    fuzz.check(holds, make, 100)
+
+
 def test_any_text_in_the_headers_that_prove_the_sender(samples, fuzz):
     def make():
         agent, _, request = fuzz.choice(samples)

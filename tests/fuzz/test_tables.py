@@ -43,16 +43,22 @@ def test_any_text_file(fuzz):
 
 def test_what_a_program_wrote_as_csv_is_read_back(fuzz):
     def holds(given):
-        rows, separator = given
+        rows, separator, encoding = given
         csv.writer(text := io.StringIO(), delimiter=separator).writerows([REQUIRED, *rows])
-        table = Content("it", None).table(io.BytesIO(text.getvalue().encode("utf-8-sig")), REQUIRED)
+        table = Content("it", None).table(io.BytesIO(text.getvalue().encode(encoding)), REQUIRED)
         assert [[cell.strip() for cell in row.cells] for row in table.rows()] == rows
 
     def make():
         rows = [[str(n), fuzz.mangled(CELLS).strip()] for n in range(3)]
-        return rows, fuzz.choice(",;\t|")
+        return rows, fuzz.choice(",;\t|"), fuzz.choice(["utf-8", "utf-8-sig", "utf-16"])
 
     fuzz.check(holds, make, 40)
+
+
+def test_utf_8_is_never_taken_for_another_encoding():
+    rows = [["Number", "Work", "Price"], *[["1", "annual service", "€ 289,00"]] * 3]
+    data = "".join("\t".join(row) + "\n" for row in rows).encode()
+    assert {cell for _, cell in read(data).column("Price")} == {"€ 289,00"}
 
 
 @pytest.fixture
