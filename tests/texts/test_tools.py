@@ -72,3 +72,15 @@ def test_an_earlier_text_with_the_same_words_does_not_pass_for_a_lost_one(practi
     twilio.fail("reset", method="POST")
     molar.call().ask("text_business_info", topic="address")
     assert len([text for _ in range(5) for text in molar.after(70)]) == 1
+
+
+def test_a_text_in_doubt_is_not_taken_for_the_same_one_of_months_ago(practice, twilio):
+    molar = practice(FACTS)
+    molar.call().ask("text_business_info", topic="address")
+    assert len(molar.after(1)) == 1
+    molar.after(100 * 86400), molar.run("prune")
+    assert molar.rows("SELECT id FROM texts") == []
+
+    twilio.fail("reset", method="POST")
+    molar.call().ask("text_business_info", topic="address")
+    assert len([text for _ in range(4) for text in molar.after(70)]) == 1

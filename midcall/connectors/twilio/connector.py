@@ -28,11 +28,15 @@ UNSUBSCRIBED = 21610
 # Twilio's own queue would hold one for ten hours, into the night or past a cancellation.
 VALID_S = 1800
 CLOCK_SKEW_S = 600
+# An older one with the same words is another text, whose row may have expired since.
+SAME_BODY_S = 2 * 86400
 # The newest come first, and the caps keep a number far below this.
 PAGE = 100
 
 
 class Twilio(Gateway):
+    """Sends each text with an address for its delivery reports, and verifies those."""
+
     def __init__(self, settings: Settings, sms: TwilioSettings) -> None:
         self._token = sms.token.get_secret_value().strip() if sms.token else ""
         self._address = (settings.agent.url or "").rstrip("/")
@@ -60,11 +64,11 @@ class Twilio(Gateway):
         query = {"To": message.to, "PageSize": PAGE}
         response = self._api.get(f"{self._account}/Messages.json", params=query)
         for each in response.json()["messages"]:
+            age_s = message.at - parsedate_to_datetime(each["date_created"]).timestamp()
             if each["body"]:  # A trial account puts words in front.
-                fits = each["body"].endswith(message.body)
+                fits = age_s < SAME_BODY_S and each["body"].endswith(message.body)
             else:  # The account has bodies redacted, which leaves only the time.
-                created = parsedate_to_datetime(each["date_created"]).timestamp()
-                fits = created > message.at - CLOCK_SKEW_S
+                fits = age_s < CLOCK_SKEW_S
             if fits and each["sid"] not in others:
                 return str(each["sid"])
         return None
