@@ -12,7 +12,7 @@ from sqlalchemy.types import NullType
 from midcall.connectors.sql.database import Database
 from midcall.connectors.sql.settings import TABLES
 from midcall.features.tables.place import Place, RowRefused
-from midcall.features.tables.version import Key, Version, Wanted
+from midcall.features.tables.version import SearchKey, Version, Wanted
 from midcall.systems.connector import Wiring
 from midcall.tables import Cell, Current, Source, Table, TableError, code_key
 from midcall.tables.cells import as_cell
@@ -33,12 +33,12 @@ class SqlTable(Place):
         self._query = TABLES.of(wiring.settings)[name].query
         self.inserter = None if self._query else SqlInserter(self, database)
         self._known: Columns = {}
-        self._spellings: dict[Key, Current[Version]] = {}
+        self._spellings: dict[SearchKey, Current[Version]] = {}
 
     def source(self) -> Source:
         return self._fetching(partial(self._select, narrow=lambda query, _: query, many=True))
 
-    def version(self, key: Key, value: str, most: int) -> Version:
+    def version(self, key: SearchKey, value: str, most: int) -> Version:
         """An identifier is first tried as it was said, which needs no list of the column."""
         said: list[Cell] = [value, value.upper(), code_key(value).upper()]
         table = self._having(key, said, most) if key.how == "code" else None
@@ -79,7 +79,7 @@ class SqlTable(Place):
         text = self._query.rstrip("; \n").replace(":", r"\:") + "\n"
         return sql.text(text).columns(*map(sql.column, names)).subquery("source")
 
-    def _having(self, key: Key, values: Iterable[Cell], most: int) -> Table:
+    def _having(self, key: SearchKey, values: Iterable[Cell], most: int) -> Table:
         def narrow(query: sql.Select[Any], columns: Columns) -> sql.Select[Any]:
             bound = [_untyped(value) for value in dict.fromkeys(values)]
             return query.where(columns[key.column].in_(bound)).limit(most)
@@ -89,7 +89,7 @@ class SqlTable(Place):
         except RowRefused:  # Letters for a column of numbers are no row's.
             return self._table(self.wanted.columns, ())
 
-    def _spelled(self, key: Key) -> Version:
+    def _spelled(self, key: SearchKey) -> Version:
         """The values that a column has, as they are stored."""
         if key not in self._spellings:
             wanted = Wanted({key.column: None}, {key}, {key.column} if key.how == "day" else set())
@@ -100,7 +100,7 @@ class SqlTable(Place):
             )
         return self._spellings[key].get()
 
-    def _values(self, key: Key, required: Collection[str]) -> Table:
+    def _values(self, key: SearchKey, required: Collection[str]) -> Table:
         def distinct(query: sql.Select[Any], columns: Columns) -> sql.Select[Any]:
             return query.distinct().order_by(columns[key.column]).limit(MOST_VALUES + 1)
 

@@ -19,6 +19,8 @@ _HEARD_NOTICE = "facts.notice"
 
 
 class Facts(Connector, BusinessInfo):
+    """Gives a topic's text in the caller's language, and records topics that have none."""
+
     def __init__(self, wiring: Wiring) -> None:
         self._settings = wiring.settings
         self._clock = wiring.clock

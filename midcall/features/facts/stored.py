@@ -10,6 +10,8 @@ from midcall.translation import _
 
 
 class Edit(NamedTuple):
+    """What staff wrote for one topic in one language."""
+
     topic: str
     language: str
     text: str
@@ -20,6 +22,8 @@ class Edit(NamedTuple):
 
 
 class Unanswered(NamedTuple):
+    """A topic that had no answer, and in how many calls it was asked about."""
+
     topic: str
     calls: int
     last_at: float

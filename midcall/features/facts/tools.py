@@ -42,3 +42,7 @@ def _one_topic(call: Call, info: BusinessInfo, words: str) -> str:
         names = {each: call.named("topic", each) for each in topics}
         raise call.ask("info.which", options=call.offer(names))
     return topics[0]
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (N_("Business info"), N_("Text business info"))

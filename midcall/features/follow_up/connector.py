@@ -7,7 +7,7 @@ from typing import Literal
 from midcall.business.desk import Desk, Filing, write_key
 from midcall.business.inbox import Inbox
 from midcall.business.todos import Todo, Todos
-from midcall.features.follow_up.items import InboxItems, Item
+from midcall.features.follow_up.items import InboxItem, InboxItems
 from midcall.features.follow_up.merging import merged
 from midcall.systems.connector import Connector, Wiring
 from midcall.toolbox.call import Call, Customer
@@ -18,6 +18,8 @@ MOST_URGENT = 100
 
 
 class BuiltInInbox(Connector, Inbox, Todos):
+    """Stores callbacks and tickets, shows them as cards, and copies them to any `Desk`."""
+
     source = "inbox"
     kinds = MappingProxyType({"callback": N_("Call back"), "ticket": N_("Ticket")})
 
@@ -80,13 +82,13 @@ class BuiltInInbox(Connector, Inbox, Todos):
     def mark_handled(self, todo_id: int, who: str, note: str = "") -> None:
         self._items.mark_handled(todo_id, who, note)
 
-    def _as_todo(self, item: Item) -> Todo:
+    def _as_todo(self, item: InboxItem) -> Todo:
         fields = item._replace(phone=item.phone or item.caller, urgent=bool(item.urgent))._asdict()
         del fields["caller"], fields["note"]
         return Todo(source=self.source, **fields)
 
 
-def _filing(item: Item, customer: Customer | None) -> Filing:
+def _filing(item: InboxItem, customer: Customer | None) -> Filing:
     subject = f"Urgent: {item.subject}" if item.urgent else item.subject
     return Filing(item.key, item.kind, subject, item.body, customer, item.phone, item.name)
 

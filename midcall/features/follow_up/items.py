@@ -13,14 +13,16 @@ from midcall.store.writes import REDIAL_S
 from midcall.toolbox.call import Call
 from midcall.translation import _
 
-Kind = Literal["callback", "ticket"]
+ItemKind = Literal["callback", "ticket"]
 
 
-class Item(NamedTuple):
+class InboxItem(NamedTuple):
+    """A row of `inbox`. `key` is its latest write's, and `filed_in` the desk that has it."""
+
     id: int
     key: str
     at: float
-    kind: Kind
+    kind: ItemKind
     platform: str
     call_id: str
     caller: str | None
@@ -37,11 +39,11 @@ class Item(NamedTuple):
 
 _particulars = attrgetter("phone", "name", "body", "urgent")
 
-Merge = Callable[[Item, Item], Item | None]
+Merge = Callable[[InboxItem, InboxItem], InboxItem | None]
 """Gives an older and a newer item as one, or None if they are two."""
 
 _ACTIONS = "FROM actions WHERE target = 'inbox:' || inbox.id"
-_SELECT = f"""SELECT {", ".join(Item._fields[:-2])},
+_SELECT = f"""SELECT {", ".join(InboxItem._fields[:-2])},
     (SELECT who {_ACTIONS} AND action = 'handled' ORDER BY id DESC),
     (SELECT group_concat(note, ' ') {_ACTIONS} AND note <> '') FROM inbox"""
 _INSERT = """INSERT INTO inbox
@@ -60,49 +62,49 @@ class InboxItems:
         self._database = database
         self._now = database.clock.time
 
-    def newest(self, *, handled: bool = False, limit: int = -1, before: int = 0) -> list[Item]:
-        """Open items, and with `handled` the others too. `before` is an id, for the next page."""
-        where = "id < ?" if handled else "id < ? AND handled_at IS NULL"
-        return self._items(f"{where} ORDER BY id DESC LIMIT ?", before or 2**63 - 1, limit)
+    def newest(self, *, handled: bool = False, limit: int = -1) -> list[InboxItem]:
+        """Open items, and with `handled` the others too."""
+        where = "TRUE" if handled else "handled_at IS NULL"
+        return self._items(f"{where} ORDER BY id DESC LIMIT ?", limit)
 
-    def urgent(self, limit: int) -> list[Item]:
+    def urgent(self, limit: int) -> list[InboxItem]:
         """Those that are open, newest first."""
         return self._items("handled_at IS NULL AND urgent ORDER BY id DESC LIMIT ?", limit)
 
-    def waiting(self, limit: int) -> list[Item]:
+    def waiting(self, limit: int) -> list[InboxItem]:
         """Open items: the urgent ones, and then the others."""
         others = [item for item in self.newest(limit=limit) if not item.urgent]
         return [*self.urgent(limit), *others][:limit]
 
-    def of_call(self, platform: str, call_id: str) -> list[Item]:
+    def of_call(self, platform: str, call_id: str) -> list[InboxItem]:
         keys = "SELECT key FROM writes_by_call WHERE call_id = ? AND platform = ?"
         return self._items(f"key IN ({keys}) ORDER BY id", call_id, platform)
 
-    def get(self, item_id: int) -> Item | None:
+    def get(self, item_id: int) -> InboxItem | None:
         return next(iter(self._items("id = ?", item_id)), None)
 
     def count_open(self) -> dict[str, int]:
         sql = "SELECT kind, count(*) FROM inbox INDEXED BY inbox_open WHERE handled_at IS NULL"
         return {row[0]: row[1] for row in self._database.rows(f"{sql} GROUP BY kind")}
 
-    def by_key(self, key: str) -> Item | None:
+    def by_key(self, key: str) -> InboxItem | None:
         return next(iter(self._items("key = ?", key)), None)
 
-    def add(self, call: Call, filing: Filing, urgent: bool, merge: Merge) -> Item | None:
+    def add(self, call: Call, filing: Filing, urgent: bool, merge: Merge) -> InboxItem | None:
         """Store a write's item, or `merge` it into an open one, which then takes the write's key.
 
         Returns the item as it now stands, or None if the write adds nothing to it.
         """
-        new = Item(
-            0, filing.key, self._now(), cast("Kind", filing.kind), call.platform, call.id or "",
-            call.caller, filing.phone, filing.name, filing.subject, filing.body, urgent,
-            None, None, None, None,
+        new = InboxItem(
+            0, filing.key, self._now(), cast("ItemKind", filing.kind), call.platform,
+            call.id or "", call.caller, filing.phone, filing.name, filing.subject, filing.body,
+            urgent, None, None, None, None,
         )  # fmt: skip
 
-        def add(db: sqlite3.Connection) -> Item | None:
+        def add(db: sqlite3.Connection) -> InboxItem | None:
             given = new._asdict() | {"since": new.at - REDIAL_S}
             for row in db.execute(f"{_SELECT} WHERE {_CANDIDATES}", given).fetchall():
-                old = Item(*row)
+                old = InboxItem(*row)
                 # Writes run side by side, so a correction can get here before what it corrects.
                 is_newer = _write_id(db, new) > _write_id(db, old)
                 if both := merge(old, new) if is_newer else merge(new, old):
@@ -126,16 +128,20 @@ class InboxItems:
                 else _("The inbox has no item %(id)s.", id=item_id)
             )
 
-    def _items(self, where: str, *parameters: object) -> list[Item]:
-        return [Item(*row) for row in self._database.rows(f"{_SELECT} WHERE {where}", parameters)]
+    def _items(self, where: str, *parameters: object) -> list[InboxItem]:
+        return [
+            InboxItem(*row) for row in self._database.rows(f"{_SELECT} WHERE {where}", parameters)
+        ]
 
 
-def _write_id(db: sqlite3.Connection, item: Item) -> int:
+def _write_id(db: sqlite3.Connection, item: InboxItem) -> int:
     sql = "SELECT coalesce(max(id), 0) FROM writes_by_call WHERE call_id = ? AND key = ?"
     return int(db.execute(sql, (item.call_id, item.key)).fetchone()[0])
 
 
-def _update(db: sqlite3.Connection, old: Item, both: Item, newest: Item) -> Item | None:
+def _update(
+    db: sqlite3.Connection, old: InboxItem, both: InboxItem, newest: InboxItem
+) -> InboxItem | None:
     if _particulars(both) == _particulars(old):
         return None
     item = both._replace(

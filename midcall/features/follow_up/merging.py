@@ -1,13 +1,13 @@
 """When two requests are one item of the inbox, and what that item then says."""
 
-from midcall.features.follow_up.items import Item
+from midcall.features.follow_up.items import InboxItem
 from midcall.matching.names import Fit, name_fit
 from midcall.speech.rewording import is_reworded, stems
 
 REPLACES = "Replaces the request to ring"
 
 
-def merged(older: Item, newer: Item, language: str) -> Item | None:
+def merged(older: InboxItem, newer: InboxItem, language: str) -> InboxItem | None:
     """The older item with what the newer one corrects or adds. None if they are two requests.
 
     A later call can only add: its number may be shared or forged.

@@ -6,6 +6,7 @@ from midcall import Call, Customer, Event, OrCaller, Phone, Toolbox
 from midcall.business.desk import Desk, Filing, write_key
 from midcall.business.inbox import Inbox
 from midcall.business.proofs import Proofs
+from midcall.translation import N_
 
 box = Toolbox()
 
@@ -76,3 +77,10 @@ def _note(call: Call, event: Event, proofs: Proofs, customer: Customer) -> Filin
     outcomes = dict.fromkeys(f"{e.tool} ({e.status}): {e.reply}" for e in event.exchanges)
     body = "\n".join([summary, "", *outcomes]).strip()
     return Filing(write_key(call), "note", call.say("note.subject"), body, customer, call.caller)
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (
+    N_("Request callback"), N_("Create ticket"), N_("File call note"), N_("Phone"), N_("Name"),
+    N_("Description"),
+)  # fmt: skip

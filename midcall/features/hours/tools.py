@@ -7,6 +7,7 @@ from itertools import groupby
 from midcall import Call, Day, Span, Toolbox
 from midcall.business.agenda import Agenda
 from midcall.business.info import BusinessInfo
+from midcall.translation import N_
 
 box = Toolbox()
 
@@ -50,3 +51,7 @@ def usual_week(call: Call, agenda: Agenda) -> Iterator[str]:
 
 def spoken(spans: Sequence[tuple[time, time]]) -> list[Span]:
     return [Span(start, time(0) if end == time.max else end) for start, end in spans]
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (N_("Opening hours"),)

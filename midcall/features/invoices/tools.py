@@ -51,3 +51,7 @@ def describe(call: Call, opening: str, invoice: Invoice) -> str:
         late = invoice.due < call.now.date()
         sentences.append(call.say("invoice.overdue" if late else "invoice.due", day=invoice.due))
     return " ".join(sentences)
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (N_("Last invoice"), N_("Invoice status"), N_("Balance"), N_("Number"))

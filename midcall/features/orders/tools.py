@@ -7,6 +7,7 @@ from midcall.business.labels import carrier_name
 from midcall.business.orders import Order, Orders, Parcel
 from midcall.business.proofs import Proofs
 from midcall.features.orders.proof import proven_order
+from midcall.translation import N_
 
 box = Toolbox()
 
@@ -67,3 +68,7 @@ def _whereabouts(call: Call, what: str, parcel: Parcel) -> str:
 
 def _is_delivered(parcel: Parcel) -> bool:
     return parcel.stage == "delivered" or parcel.delivered_on is not None
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (N_("Order status"),)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from midcall.business.articles import Article, Articles, Quote, SalesOrders
-from midcall.features.sales.search import Fits, Search
+from midcall.features.sales.search import ArticleSearch, Matches
 from midcall.features.sales.stored import StoredArticles, sayable
 from midcall.speech import Reference, hear_pick
 from midcall.speech.answers import hear_yes_or_no
@@ -29,8 +29,8 @@ _QUESTION = "sales.question"
 _ANSWERS = "sales.answers"
 
 
-class Question(NamedTuple):
-    """The last one about which article is meant."""
+class ArticleQuestion(NamedTuple):
+    """The call's last question about which article is meant, with the ids that it offered."""
 
     ids: list[str]
     line: int | None = None
@@ -40,7 +40,9 @@ class Question(NamedTuple):
 
 
 class Catalogue(Provided):
-    def __init__(self, system: Articles, stored: StoredArticles, search: Search) -> None:
+    """What tools use to find an article in the copy, and to get its stock and price."""
+
+    def __init__(self, system: Articles, stored: StoredArticles, search: ArticleSearch) -> None:
         self.system = system
         self.by_id = stored.by_id
         self.require_copy = search.require_copy
@@ -68,29 +70,29 @@ class Catalogue(Provided):
         and "the second one" then has to mean what it meant before.
         """
         said = said[:MAX_HEARD_CHARS]
-        question = Question(*call.recall(_QUESTION, [[]]))
+        question = ArticleQuestion(*call.recall(_QUESTION, [[]]))
         answers = call.recall(_ANSWERS, {})
         words, article_id = answers.get(str(line), ("", ""))
         if words == said and (article := self.by_id(article_id)):
             return article
         answer = self._as_answer(call, said, question, line)
-        words, fits = answer or (said, self._search.find(said, call.voice.language))
-        if fits.total != 1 or not fits.sure:
+        words, matches = answer or (said, self._search.find(said, call.voice.language))
+        if matches.total != 1 or not matches.sure:
             answers.pop(str(line), None)
             call.remember(_ANSWERS, answers or None)
-            if self.system.list_prices_in and fits.total <= MOST_OFFERED:
-                for each in fits.articles:
+            if self.system.list_prices_in and matches.total <= MOST_OFFERED:
+                for each in matches.articles:
                     self._listed.expect(each)
-            raise _ask(call, words, fits, line)
+            raise _ask(call, words, matches, line)
         if answer:
-            call.remember(_ANSWERS, answers | {str(line): (said, fits.articles[0].id)})
+            call.remember(_ANSWERS, answers | {str(line): (said, matches.articles[0].id)})
         if question.line is not None and (answer or question.line == line):
-            call.remember(_QUESTION, Question(question.ids))
-        return fits.articles[0]
+            call.remember(_QUESTION, ArticleQuestion(question.ids))
+        return matches.articles[0]
 
     def _as_answer(
-        self, call: Call, said: str, question: Question, line: int
-    ) -> tuple[str, Fits] | None:
+        self, call: Call, said: str, question: ArticleQuestion, line: int
+    ) -> tuple[str, Matches] | None:
         """All the words that count and what fits them, if `said` answers the last question."""
         language, ids = call.voice.language, question.ids
         if ids and hear_pick(said, len(ids), language) is not None:
@@ -103,37 +105,37 @@ class Catalogue(Provided):
             return said, self._chosen(ids)
         known = [word for word in question.words.split() if fold(word) not in _words(said)]
         words = " ".join([*known, said])
-        if known and (fits := self._search.find(words, language)).sure:
-            return words, fits
+        if known and (matches := self._search.find(words, language)).sure:
+            return words, matches
         return None
 
-    def _chosen(self, ids: list[str]) -> Fits:
+    def _chosen(self, ids: list[str]) -> Matches:
         articles = list(filter(None, map(self.by_id, ids)))
-        return Fits(articles, len(articles), sure=True)
+        return Matches(articles, len(articles), sure=True)
 
 
 class OrderDesk(Provided):
-    """There only where the settings let callers order."""
+    """The system that takes orders. It is provided only with `sales.take_orders`."""
 
     def __init__(self, system: SalesOrders) -> None:
         self.system = system
 
 
-def _ask(call: Call, words: str, fits: Fits, line: int) -> Refused:
-    if not fits.total:
+def _ask(call: Call, words: str, matches: Matches, line: int) -> Refused:
+    if not matches.total:
         call.explain(N_("No article has that name or code"))
         call.remember(_QUESTION, None)
         return call.ask("sales.not_found", otherwise="ask_for.spelled", name=_echo(words))
-    is_short = fits.total <= MOST_OFFERED
-    offered = fits.articles if is_short else fits.articles[:EXAMPLES]
-    shared = _shared_start(fits.articles)
-    known = words if fits.sure else " ".join(shared if len(offered) > 1 else ())
-    call.remember(_QUESTION, Question([each.id for each in offered], line, known))
+    is_short = matches.total <= MOST_OFFERED
+    offered = matches.articles if is_short else matches.articles[:EXAMPLES]
+    shared = _shared_start(matches.articles)
+    known = words if matches.sure else " ".join(shared if len(offered) > 1 else ())
+    call.remember(_QUESTION, ArticleQuestion([each.id for each in offered], line, known))
     # "Linen shirt: blue S or blue M?" says the product once.
     is_product = is_short and all(len(each.name.split()) > len(shared) > 0 for each in offered)
     options = call.offer(_names(call, offered, len(shared) if is_product else 0))
     phrase = "sales.which_kind" if is_product else "sales.which" if is_short else "sales.many"
-    return call.ask(phrase, name=" ".join(shared), options=options, count=fits.total)
+    return call.ask(phrase, name=" ".join(shared), options=options, count=matches.total)
 
 
 def _names(call: Call, articles: list[Article], skipped: int) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from midcall.business.articles import Article, Articles, SalesOrders
 from midcall.features.sales import sync
 from midcall.features.sales.catalogue import Catalogue, OrderDesk
-from midcall.features.sales.search import Search
+from midcall.features.sales.search import ArticleSearch
 from midcall.features.sales.settings import SALES
 from midcall.features.sales.stored import StoredArticles
 from midcall.systems.connector import Chore, Connector, Finding, Wiring
@@ -15,10 +15,12 @@ SAMPLE_PAGES = 3
 
 
 class Sales(Connector):
+    """Keeps the copy of one system's articles, and provides the `Catalogue` of it."""
+
     def __init__(self, wiring: Wiring, system: Articles, seller: SalesOrders | None) -> None:
         stored = StoredArticles(wiring.store.database)
-        self.sync = sync.Sync(system, stored, wiring)
-        self._search = Search(stored, self.sync, wiring.settings.language)
+        self.sync = sync.ArticleSync(system, stored, wiring)
+        self._search = ArticleSearch(stored, self.sync, wiring.settings.language)
         self._system, self._seller = system, seller
         self._now = wiring.clock.time
         self._warnings: list[str] = []
@@ -59,7 +61,9 @@ class Sales(Connector):
         )
 
 
-class Unserved(Connector):
+class MissingSystem(Connector):
+    """Takes the place of `Sales` where no system serves it, and tells the doctor so."""
+
     def __init__(self, problem: str) -> None:
         self._problem = problem
 
@@ -72,10 +76,10 @@ def connect(wiring: Wiring) -> Connector:
     assert settings
     seller = wiring.find(SalesOrders) if settings.take_orders else None
     if settings.take_orders and seller is None:
-        return Unserved(
+        return MissingSystem(
             "sales.take_orders needs [exact] with its orders on. Add that, or remove it."
         )
     # An order can name only the articles of the system that takes it.
     if system := seller or wiring.find(Articles):
         return Sales(wiring, system, seller)
-    return Unserved("[sales] needs [exact], [shopify] or [woocommerce] for its articles.")
+    return MissingSystem("[sales] needs [exact], [shopify] or [woocommerce] for its articles.")

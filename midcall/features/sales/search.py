@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from midcall.business.articles import Article
 from midcall.features.sales.stored import StoredArticles
-from midcall.features.sales.sync import Sync
+from midcall.features.sales.sync import ArticleSync
 from midcall.matching import NameIndex
 from midcall.speech import Language, hear_code
 from midcall.speech.answers import without_stray_words
@@ -31,7 +31,9 @@ _SIZES = {"extra small": "xs", "extra large": "xl", "small": "s", "medium": "m",
 _SIZE = re.compile(rf"\b({'|'.join(_SIZES)})\b")
 
 
-class Fits(NamedTuple):
+class Matches(NamedTuple):
+    """The articles that fit a caller's words. Unless `sure`, even a single one is asked about."""
+
     articles: list[Article]
     """Of very many, the first."""
     total: int = 0
@@ -44,10 +46,10 @@ class _Index(NamedTuple):
     places: "array[int]"
 
 
-class Search:
-    """Each process indexes the names' words when it first needs them. The rest stays on disk."""
+class ArticleSearch:
+    """Finds articles by code on disk, and by name in an index that each process builds."""
 
-    def __init__(self, stored: StoredArticles, sync: Sync, language: str) -> None:
+    def __init__(self, stored: StoredArticles, sync: ArticleSync, language: str) -> None:
         self._stored = stored
         self._sync = sync
         self._language = language
@@ -62,20 +64,20 @@ class Search:
             raise Unavailable("there is no list of articles yet: run `midcall doctor`")
         return progress.version
 
-    def find(self, said: str, language: Language) -> Fits:
+    def find(self, said: str, language: Language) -> Matches:
         """By code or by name."""
         version = self.require_copy()
         plain = _SIZE.sub(lambda size: _SIZES[size[0]], _LABELS.sub(" ", fold(said)))
         coded = self._by_code(said, language) or self._by_code(plain, language)
         # A code of letters alone may just as well be a word of other articles' names.
         if coded and any(map(str.isdigit, coded[0].code)):
-            return Fits(coded, len(coded), sure=True)
+            return Matches(coded, len(coded), sure=True)
         index = self.index(version)
         named = self._by_name(index, said)
         if not named.sure and plain != fold(said):
             other = self._by_name(index, plain)
             named = other if other.sure or not named.total else named
-        return Fits(coded, len(coded), sure=True) if coded and not named.sure else named
+        return Matches(coded, len(coded), sure=True) if coded and not named.sure else named
 
     def _by_code(self, said: str, language: Language) -> list[Article]:
         bare = without_stray_words(said, language)
@@ -84,11 +86,13 @@ class Search:
                 return found
         return []
 
-    def _by_name(self, index: _Index, said: str) -> Fits:
+    def _by_name(self, index: _Index, said: str) -> Matches:
         found = index.names.find(said)
         articles = self._stored.at([index.places[each] for each in found.positions])
         gone = len(found.positions) - len(articles)
-        return Fits(articles, found.total - gone if articles else 0, found.sure and bool(articles))
+        return Matches(
+            articles, found.total - gone if articles else 0, found.sure and bool(articles)
+        )
 
     def index(self, version: str) -> _Index:
         """That of this version, or the one before it while it is being built."""

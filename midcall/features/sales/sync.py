@@ -26,6 +26,8 @@ PROGRESS = "sales.sync"
 
 @dataclass(frozen=True)
 class Progress:
+    """How far the copying of one `source` has come. It is stored as JSON."""
+
     source: str
     sweep: int = 1
     # Of the last finished sweep:
@@ -42,7 +44,9 @@ class Progress:
     rests_until: float = 0
 
 
-class Sync:
+class ArticleSync:
+    """Keeps `StoredArticles` equal to the system's list. The worker calls `advance`."""
+
     def __init__(self, articles: Articles, stored: StoredArticles, wiring: Wiring) -> None:
         self._articles = articles
         self._stored = stored

@@ -149,3 +149,11 @@ def prove_order(
 @request_order_change.check
 def filed(call: Call, inbox: Inbox, customer: Customer | None) -> bool:
     return inbox.has(call, customer)
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (
+    N_("Check stock"), N_("Place order"), N_("Request order change"), N_("Same as last time"),
+    N_("Article"), N_("Quantity"), N_("Items"), N_("Change"), N_("Details"), N_("Return"),
+    N_("Address"),
+)  # fmt: skip

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from midcall.declared.mistakes import mistake, suggest
 from midcall.declared.source import Exchange, Outline, ToolSource
-from midcall.features.tables.adding import Adding
-from midcall.features.tables.lookup import Lookup
 from midcall.features.tables.place import FilePlace, Place
+from midcall.features.tables.read import TableRead
 from midcall.features.tables.settings import TABLES
 from midcall.features.tables.url import UrlPlace
 from midcall.features.tables.version import Version
+from midcall.features.tables.write import TableWrite
 from midcall.record.times import counted
 from midcall.settings.declared import DeclaredRequest
 from midcall.systems.connector import Connector, Finding, Wiring
 from midcall.tables import TableError, name_rows
 from midcall.toolbox.call import Provided
 from midcall.toolbox.errors import Unavailable
-from midcall.toolbox.lookup import Lookup as ReadAhead
+from midcall.toolbox.lookup import Lookup
 from midcall.toolbox.run import running
 from midcall.toolbox.system import RequestFailed
 
@@ -24,6 +24,8 @@ _HTTP_ONLY = {*DeclaredRequest.model_fields, "check", "refused_statuses"}
 
 
 class Tables(Connector, ToolSource, Provided):
+    """Gives each declared tool that names a `table` its read or write, on that table's `Place`."""
+
     def __init__(self, wiring: Wiring) -> None:
         self._language = wiring.settings.language
         self._places = {place.name: place for place in wiring.find_all(Place)}
@@ -36,12 +38,12 @@ class Tables(Connector, ToolSource, Provided):
         self.systems = [place.system for place in own if isinstance(place, UrlPlace)]
         # So that a call without a reported start has them fetched after its first reply.
         self._fetches = {
-            name: ReadAhead(place.warm, f"table-{name}", name)
+            name: Lookup(place.warm, f"table-{name}", name)
             for name, place in self._places.items()
             if not isinstance(place, FilePlace)
         }
-        self._lookups: dict[str, list[Lookup]] = {}
-        self._addings: dict[str, list[Adding]] = {}
+        self._reads: dict[str, list[TableRead]] = {}
+        self._writes: dict[str, list[TableWrite]] = {}
         self._examined: dict[str, Version] = {}
 
     def exchange(self, tool: Outline) -> Exchange | None:
@@ -54,21 +56,21 @@ class Tables(Connector, ToolSource, Provided):
         if misplaced := tool.given.model_fields_set & _HTTP_ONLY:
             raise mistake(f"{tool.key}.{min(misplaced)}", "a tool on a table has no use for it")
         if tool.changes:
-            self._addings.setdefault(name, []).append(adding := Adding(tool, self._places[name]))
-            return Exchange(adding.run, adding.names, adding.check)
-        lookup = Lookup(tool, self._places[name], self._language)
-        self._lookups.setdefault(name, []).append(lookup)
-        return Exchange(lookup.run, lookup.names, lookup=self._fetches.get(name))
+            self._writes.setdefault(name, []).append(write := TableWrite(tool, self._places[name]))
+            return Exchange(write.run, write.names, write.check)
+        read = TableRead(tool, self._places[name], self._language)
+        self._reads.setdefault(name, []).append(read)
+        return Exchange(read.run, read.names, lookup=self._fetches.get(name))
 
     def warm(self) -> None:
         """Read what has changed during the greeting."""
         run = running()
-        run.outside.together(run, [self._places[name].warm for name in self._lookups])
+        run.outside.together(run, [self._places[name].warm for name in self._reads])
 
     def probe(self) -> str | None:
         """Every table is looked at, so that one run of the doctor shows all that is wrong."""
         found, problems = [], []
-        for name in self._lookups | self._addings:
+        for name in self._reads | self._writes:
             try:
                 found.append(f"{name} {' and '.join(self._examine(name))}")
             except (Unavailable, RequestFailed) as error:
@@ -82,7 +84,7 @@ class Tables(Connector, ToolSource, Provided):
             flawed: dict[str, list[int]] = {}
             for row in version.table.rows():
                 for flaw in {
-                    f for each in self._lookups[name] for f in each.record.flaws(version, row)
+                    f for each in self._reads[name] for f in each.reader.flaws(version, row)
                 }:
                     flawed.setdefault(flaw, []).append(row.number)
             for flaw, rows in flawed.items():
@@ -90,12 +92,12 @@ class Tables(Connector, ToolSource, Provided):
                 yield Finding("warning", "tables", text)
 
     def _examine(self, name: str) -> Iterator[str]:
-        if name in self._lookups:
+        if name in self._reads:
             version = self._examined[name] = self._places[name].examine()
             yield f"gave {counted(version.table.size, 'row')}"
-        if name in self._addings:
-            for adding in self._addings[name]:
-                adding.examine()
+        if name in self._writes:
+            for write in self._writes[name]:
+                write.examine()
             yield "has the columns for new rows"
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from midcall.declared.mistakes import mistake, mistakes_in
 from midcall.declared.source import Outline
 from midcall.declared.templates import Text
-from midcall.features.tables.version import How, Key
+from midcall.features.tables.version import How, SearchKey
 from midcall.speech.text import fold
 
 _HOW: dict[str, How] = {
@@ -33,7 +33,7 @@ _STATUS = re.compile(r"\w*(status|statut)|(\w+ )?(status|state|stage|statut|etat
 class Term(NamedTuple):
     """One column of `match`."""
 
-    key: Key
+    key: SearchKey
     template: Text
     type: str
     """Of the value in it: an argument's type, "owner" for the customer's id, or else "fixed"."""
@@ -99,7 +99,7 @@ def _term(tool: Outline, column: str, written: str) -> Term:
         if kind == "moment":
             raise ValueError('a row cannot be found by a moment; use type = "day"')
     is_alone = written == f"{{{name}}}"
-    key = Key(column, _HOW.get(kind, "code") if is_alone else "code")
+    key = SearchKey(column, _HOW.get(kind, "code") if is_alone else "code")
     argument = name if is_alone and name in tool.given.arguments else ""
     return Term(key, template, kind, argument, bool(template.names & tool.optional))
 

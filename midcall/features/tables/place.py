@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Protocol
 
 from midcall.features.tables.settings import TABLES
-from midcall.features.tables.version import Key, Version, Wanted
+from midcall.features.tables.version import SearchKey, Version, Wanted
 from midcall.systems.connector import Wiring
 from midcall.tables import Current, Fetched, File, Source, Table
 from midcall.tables.fetched import Fetch
@@ -33,7 +33,10 @@ class Inserter(Protocol):
 
 
 class Place(Provided):
-    """By default, lookups are answered from a copy of the whole table."""
+    """Where one table's rows are. A subclass gives `source`, and may set `inserter`.
+
+    Reads are answered from a copy of the whole table, unless it overrides `version`.
+    """
 
     inserter: Inserter | None = None
 
@@ -51,7 +54,7 @@ class Place(Provided):
         """The whole table, for one more reader."""
         raise NotImplementedError
 
-    def version(self, key: Key, value: str, most: int) -> Version:
+    def version(self, key: SearchKey, value: str, most: int) -> Version:
         """One that has the rows which `Version.find` should give for these."""
         return self._copy.get()
 
@@ -63,7 +66,7 @@ class Place(Provided):
         return self._copy.get()
 
     def changed(self) -> None:
-        """This process has added a row, which its next lookup should find."""
+        """This process has added a row, which its next read should find."""
         for source in self._fetched:
             source.expire()
 
@@ -77,6 +80,8 @@ class Place(Provided):
 
 
 class FilePlace(Place):
+    """A CSV file or workbook on disk, read again when it changes."""
+
     def source(self) -> Source:
         assert self.settings.file
         return File(self._wiring.settings.path(self.settings.file), self.settings.tab)

@@ -12,8 +12,8 @@ from midcall.tables import Cell, File, TableError
 from midcall.tables.table import missing_from
 
 
-class Withheld:
-    """Takes the rows that a real table would have got."""
+class DiscardingInserter:
+    """Accepts rows in a real table's place, and keeps only their keys, for checks."""
 
     def __init__(self) -> None:
         self._keys: set[object] = set()
@@ -58,4 +58,4 @@ def sample(place: Place, settings: Settings) -> list[list[Cell]]:
 def _withhold_rows(deployment: Deployment) -> None:
     for place in deployment.wiring.find_all(Place):
         if place.inserter:
-            place.inserter = Withheld()
+            place.inserter = DiscardingInserter()

@@ -11,6 +11,8 @@ from midcall.settings.declared import Variable
 
 
 class TableSettings(Section):
+    """The keys that all places share. Exactly one of those in `PLACES` must be given."""
+
     PLACES: ClassVar[tuple[str, ...]] = ("file", "url", "url_env")
     """The keys that say where the rows are. A subclass lists only its own."""
 

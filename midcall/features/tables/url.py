@@ -24,6 +24,8 @@ _MOST_REDIRECTS = 4
 
 
 class UrlPlace(Place):
+    """A file that is downloaded again after `refresh`. Raises SettingsError for a bad address."""
+
     def __init__(self, name: str, wiring: Wiring) -> None:
         super().__init__(name, wiring)
         key = f"tables.{name}.url"

@@ -1,4 +1,4 @@
-"""One version of a table, ready for the lookups that tools make in it."""
+"""One version of a table, ready for the reads that tools make of it."""
 
 import re
 from array import array
@@ -28,7 +28,7 @@ How = Literal["code", "name", "phone", "email", "day"]
 _TELLING_SIGN = re.compile(r"[+#]|(?<=\d)[-.,/ ]+(?=\d)")
 
 
-class Key(NamedTuple):
+class SearchKey(NamedTuple):
     """A column, and how a caller's value is compared with it."""
 
     column: str
@@ -40,12 +40,14 @@ class Wanted:
     """What the declared tools need of one table. It is complete once they have all started."""
 
     columns: dict[str, None] = field(default_factory=dict)
-    keys: set[Key] = field(default_factory=set)
+    keys: set[SearchKey] = field(default_factory=set)
     """Those that rows are found by."""
     dated: set[str] = field(default_factory=set)
 
 
 class Version:
+    """A table's rows as they were read once, with an index for each of the `wanted` keys."""
+
     def __init__(self, table: Table, wanted: Wanted, settings: Settings, point: str | None) -> None:
         """Raises TableError if a wanted column is there twice, or its dates cannot be read."""
         self.table = table
@@ -70,7 +72,7 @@ class Version:
     def cell(self, row: Row, column: str) -> Cell:
         return self._readers[column](row)
 
-    def find(self, key: Key, value: str, most: int) -> list[Row]:
+    def find(self, key: SearchKey, value: str, most: int) -> list[Row]:
         """At most so many rows that may have the value. For a name, those that fit it best."""
         rows = self._indexes[key](_key_of(key.how, value), most)
         if rows or key.how != "name":
@@ -78,18 +80,18 @@ class Version:
         index, numbers = self._names[key]
         return [self.table.row(numbers[at]) for at in index.find(value, most).positions]
 
-    def has(self, row: Row, key: Key, value: str) -> bool:
+    def has(self, row: Row, key: SearchKey, value: str) -> bool:
         """Whether the row's cell is this value, however it was typed."""
         cell = self.cell(row, key.column)
         if key.how == "phone":
             return value in (caller_id(each, self._country) for each in phones_in(cell))
         return _key_of(key.how, value) in self._keys(key, cell)
 
-    def _entries(self, key: Key) -> Iterator[tuple[str, int]]:
+    def _entries(self, key: SearchKey) -> Iterator[tuple[str, int]]:
         cells = self.table.column(key.column)
         return ((each, number) for number, cell in cells for each in self._keys(key, cell))
 
-    def _keys(self, key: Key, cell: Cell) -> Iterable[str]:
+    def _keys(self, key: SearchKey, cell: Cell) -> Iterable[str]:
         if key.how == "phone":
             return set(map(phone_ending, phones_in(cell)))
         if key.how == "day":

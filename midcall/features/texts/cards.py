@@ -4,11 +4,11 @@ from collections import Counter
 from types import MappingProxyType
 
 from midcall.business.todos import Todo, Todos
-from midcall.features.texts.stored import Kind, StoredTexts, Text
+from midcall.features.texts.stored import StoredTexts, Text, TextKind
 from midcall.store.ledger import NotAllowed
 from midcall.translation import N_, _, translated
 
-KINDS: dict[Kind, str] = {
+KINDS: dict[TextKind, str] = {
     "confirmation": N_("Confirmation"),
     "reminder": N_("Reminder"),
     "absence": N_("Appointment cannot go ahead"),
@@ -18,6 +18,8 @@ KINDS: dict[Kind, str] = {
 
 
 class TextCards(Todos):
+    """A card for each text that failed or may not have gone, and for each reply."""
+
     source = "text"
     kinds = MappingProxyType({"undelivered": N_("Text not delivered"), "reply": KINDS["reply"]})
 
@@ -61,5 +63,5 @@ class TextCards(Todos):
         )
 
 
-def _card_kind(kind: Kind) -> str:
+def _card_kind(kind: TextKind) -> str:
     return "reply" if kind == "reply" else "undelivered"

@@ -1,4 +1,4 @@
-"""Putting the parts of texts together."""
+"""The connector of texts: what it provides, and what the doctor says of it."""
 
 from collections.abc import Iterator
 
@@ -22,6 +22,11 @@ REMIND_EVERY_S = 20
 
 
 class Texting(Connector, Provided):
+    """Provides `Texts`, their cards, and with an agenda its confirmations and reminders.
+
+    Raises `SettingsError` if no gateway serves `sms.kind`, or no country may be texted.
+    """
+
     def __init__(self, wiring: Wiring) -> None:
         sms, schedule = SMS.of(wiring.settings), wiring.find(StoredSchedule)
         gateway, book = wiring.find(Gateway), wiring.find(AppointmentBook)

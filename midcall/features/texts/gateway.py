@@ -12,6 +12,8 @@ MOST_CHARS = 1600
 
 
 class Message(NamedTuple):
+    """One text as a gateway gets it. `to` is in E.164."""
+
     key: str
     """The same in every attempt and check, and in no other message."""
     to: str
@@ -25,6 +27,8 @@ class Stopped(Exception):
 
 
 class Gateway(Connector, Provided, ABC):
+    """What a connector implements to send texts. Limits, retries and stops are not its job."""
+
     can_find = True
     """False if `find` can never tell."""
 

@@ -67,4 +67,12 @@ def was_cancelled(call: Call, book: AppointmentBook) -> bool:
 
 
 def is_too_late(book: AppointmentBook, booking: Booking, now: datetime) -> bool:
-    return book.is_within_notice(booking) or booking.starts_at <= now.timestamp()
+    return book.rules.is_within_notice(booking) or booking.starts_at <= now.timestamp()
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (
+    N_("Send text"), N_("Kind"), N_("Text key"), N_("Cancel by link"), N_("Appointment"),
+    N_("Start"), N_("Text after booking"), N_("Text after moving"), N_("Text after changing"),
+    N_("Text after cancelling"),
+)  # fmt: skip

@@ -1,6 +1,7 @@
 """Texts about appointments: which are called for, and what each says when its moment comes."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from midcall.business.agenda import AppointmentEvent
 from midcall.features.appointments.bookings import CONSOLE, OVERLAPS, Booking
@@ -9,8 +10,8 @@ from midcall.features.texts.links import Links, first_id
 from midcall.features.texts.outbox import Outbox
 from midcall.features.texts.reminders import ReminderTimes
 from midcall.features.texts.settings import SmsSettings
-from midcall.features.texts.stored import Kind, StoredTexts, Text
-from midcall.features.texts.writing import Writer, fill, signed
+from midcall.features.texts.stored import StoredTexts, Text, TextKind
+from midcall.features.texts.writing import AppointmentWords, fill, signed
 from midcall.systems.connector import Wiring
 from midcall.toolbox.call import Provided
 from midcall.toolbox.errors import Unavailable
@@ -32,6 +33,11 @@ _IN_DOUBT = """SELECT 1 FROM writes WHERE state = 'running' AND key = ?1
 
 
 class Notices(Provided):
+    """Queues confirmations, reminders and word of an absence, each once for its occasion.
+
+    A text is queued without a body. `write` gives that just before it is sent.
+    """
+
     def __init__(
         self, wiring: Wiring, sms: SmsSettings, book: AppointmentBook, outbox: Outbox
     ) -> None:
@@ -45,7 +51,7 @@ class Notices(Provided):
         self._texts = StoredTexts(wiring.store)
         self._times = ReminderTimes(sms, wiring.settings.timezone)
         self.links = Links(wiring, book.rows)
-        self.writer = Writer(wiring.settings, sms)
+        self.words = AppointmentWords(wiring.settings, sms)
 
     def confirm(self, event: AppointmentEvent) -> None:
         """Line up the confirmation of the call that brought this about, if a call did."""
@@ -113,7 +119,9 @@ class Notices(Provided):
         if text.kind == "confirmation":
             lines = self._outcome(text, voice)
         else:
-            is_apt = self._needs_reminder if text.kind == "reminder" else self._is_unattended
+            is_apt = (
+                self._needs_reminder if text.kind == "reminder" else partial(self._is, _UNATTENDED)
+            )
             lines = [
                 self.line(voice, f"sms.{text.kind}", row)
                 for row in self._current([text.appointment or 0], text.caller)
@@ -131,7 +139,7 @@ class Notices(Provided):
 
     def line(self, voice: Voice, phrase: str, booking: Booking) -> str:
         """A sentence about an appointment, with its link while it goes ahead."""
-        sentence = self.writer.sentence(voice, phrase, booking)
+        sentence = self.words.sentence(voice, phrase, booking)
         link = phrase not in ("sms.cancelled", "sms.absence") and self.links.to(booking)
         return f"{sentence} {fill(voice, 'sms.link', link=link)}" if link else sentence
 
@@ -180,13 +188,10 @@ class Notices(Provided):
         told = self.absence_text(booking)
         return not self._is(_STRANDED, booking) and (told is None or told.state == "skipped")
 
-    def _is_unattended(self, booking: Booking) -> bool:
-        return self._is(_UNATTENDED, booking)
-
     def _is(self, condition: str, booking: Booking) -> bool:
         return bool(self._database.value(f"{_BOOKED} {condition} AND id = ?", [booking.id]))
 
-    def _add(self, kind: Kind, bookings: Sequence[Booking]) -> None:
+    def _add(self, kind: TextKind, bookings: Sequence[Booking]) -> None:
         def text(row: Booking) -> Text:
             first, start, number = first_id(row), row.starts_at, row.caller or ""
             key = self._key(kind, first, start)
@@ -194,5 +199,5 @@ class Notices(Provided):
 
         self._outbox.add([(text(row), row.language) for row in bookings])
 
-    def _key(self, kind: Kind, appointment: int, starts_at: float) -> str:
+    def _key(self, kind: TextKind, appointment: int, starts_at: float) -> str:
         return self._store.vault.digest(f"{kind} {appointment} {starts_at:.0f}")

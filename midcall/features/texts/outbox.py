@@ -1,4 +1,4 @@
-"""Taking a text on: its row and the write that will send it, in one transaction."""
+"""Queueing a text: its row and the write that will send it, in one transaction."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -33,6 +33,8 @@ _SENTENCES = {
 
 
 class Outbox(Texts):
+    """The built-in `Texts`. It stores texts within the `Limits`, and the worker sends them."""
+
     def __init__(self, wiring: Wiring, schedule: StoredSchedule, rules: Limits, job: Tool) -> None:
         self._settings = wiring.settings
         self._store = wiring.store
@@ -75,8 +77,7 @@ class Outbox(Texts):
 
     def _store_all(self, db: sqlite3.Connection, step: Sequence[tuple[Text, Write, str]]) -> None:
         for text, write, against_number in step:
-            cause = against_number or self._admit(db, text, write)
-            if cause and not stored.by_key(db, text.key):
+            if cause := against_number or self._admit(db, text, write):
                 # Only this cause is the business's to mend.
                 for_staff = cause == limits.DAY_CAP
                 stored.insert(db, replace(text, state="skipped", cause=cause, for_staff=for_staff))

@@ -9,7 +9,9 @@ from midcall.rehearsal.stand_ins import Furnish, Sandbox
 from midcall.toolbox.call import Call
 
 
-class Nowhere(Gateway):
+class DiscardingGateway(Gateway):
+    """Accepts every message and sends none, in place of a gateway that has no stand-in."""
+
     def send(self, call: Call, message: Message) -> str:
         return message.key
 
@@ -28,6 +30,6 @@ def stand_in(sandbox: Sandbox) -> Furnish | None:
         if sender := deployment.wiring.find(Sender):
             sender.reaches_phones = False
             if not has_stand_in:
-                sender.gateway = Nowhere()
+                sender.gateway = DiscardingGateway()
 
     return disconnect

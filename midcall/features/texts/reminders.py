@@ -17,6 +17,8 @@ EARLIEST_S = 86400
 
 
 class ReminderTimes:
+    """Applies `sms.remind` and `sms.remind_between` to appointments. Times are Unix seconds."""
+
     def __init__(self, sms: SmsSettings, zone: tzinfo) -> None:
         self._sms = sms
         self._zone = zone

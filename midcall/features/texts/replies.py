@@ -1,6 +1,6 @@
 """What people text back."""
 
-import sqlite3
+from functools import partial
 
 from midcall.features.texts import stored
 from midcall.features.texts.gateway import MOST_CHARS
@@ -38,9 +38,4 @@ def receive(store: Store, number: str, body: str, message_id: str, wish: str = "
         return
     key, sealed = store.vault.digest(f"reply {message_id}"), store.vault.seal(body[:MOST_CHARS])
     reply = Text(key, "reply", number, now, body=sealed, state="received", for_staff=True)
-
-    def add(db: sqlite3.Connection) -> None:
-        if not stored.by_key(db, key):
-            stored.insert(db, reply)
-
-    store.database.commit(add)
+    store.database.commit(partial(stored.insert, text=reply))

@@ -38,11 +38,13 @@ def style() -> Response:
 
 
 class AppointmentPage:
+    """Lets whoever has a link see, download or cancel its appointment, and stop texts."""
+
     def __init__(self, deployment: Deployment, book: AppointmentBook, notices: Notices) -> None:
         self._deployment = deployment
         self._book = book
         self._links = notices.links
-        self._writer = notices.writer
+        self._words = notices.words
         self._texts = StoredTexts(deployment.store)
 
     def show(self, token: str) -> ResponseReturnValue:
@@ -61,8 +63,8 @@ class AppointmentPage:
         page = self._render(
             voice,
             token=token,
-            when=self._writer.when(voice, booking),
-            details=self._writer.details(voice, booking),
+            when=self._words.when(voice, booking),
+            details=self._words.details(voice, booking),
             start=_start(booking),
             is_booked=booking.state == "booked",
             is_too_late=is_too_late(self._book, booking, self._deployment.now()),
@@ -86,7 +88,7 @@ class AppointmentPage:
         event.add("dtstamp", deployment.now().astimezone(UTC))
         event.add("dtstart", datetime.fromtimestamp(booking.starts_at, UTC))
         event.add("dtend", datetime.fromtimestamp(booking.ends_at, UTC))
-        event.add("summary", ": ".join(filter(None, [title, self._writer.details(voice, booking)])))
+        event.add("summary", ": ".join(filter(None, [title, self._words.details(voice, booking)])))
         event.add("status", "CONFIRMED" if booking.state == "booked" else "CANCELLED")
         calendar.add("prodid", "-//midcall//appointment//EN")
         calendar.add("version", "2.0")

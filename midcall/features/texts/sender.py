@@ -18,6 +18,8 @@ MAYBE_SENT = N_("It may have been sent before the backup was restored")
 
 
 class Sender(Provided):
+    """Hands stored texts to the gateway for `send_text`, and records what became of each."""
+
     def __init__(self, wiring: Wiring, gateway: Gateway, notices: Notices | None) -> None:
         self.gateway = gateway
         self.reaches_phones = True

@@ -21,6 +21,8 @@ def _one_span(typed: object) -> tuple[int, int]:
 
 
 class SmsSettings(Section):
+    """The keys that all gateways share. Each has a subclass, with a `KIND` and its own keys."""
+
     KIND: ClassVar[str] = ""
     """In a connector's subclass: the `kind` that it serves."""
 

@@ -8,14 +8,16 @@ from midcall.store.actions import record_action
 from midcall.store.store import Store
 from midcall.store.writer import Parameters
 
-Kind = Literal["confirmation", "reminder", "absence", "message", "reply"]
+TextKind = Literal["confirmation", "reminder", "absence", "message", "reply"]
 State = Literal["waiting", "sending", "sent", "delivered", "failed", "skipped", "received"]
 
 
 @dataclass(frozen=True)
 class Text:
+    """A row of `texts`. Its `key` is a digest of its occasion, which gets one text."""
+
     key: str
-    kind: Kind
+    kind: TextKind
     caller: str
     """Whom it goes to; of a reply, who sent it."""
     at: float
@@ -42,7 +44,8 @@ _OPEN = "for_staff AND handled_at IS NULL"
 
 
 def insert(db: sqlite3.Connection, text: Text) -> None:
-    db.execute(_INSERT, vars(text))
+    """Does nothing if its key has a text already."""
+    db.execute(f"{_INSERT} ON CONFLICT (key) DO NOTHING", vars(text))
 
 
 def by_key(db: sqlite3.Connection, key: str) -> Text | None:
@@ -51,6 +54,8 @@ def by_key(db: sqlite3.Connection, key: str) -> Text | None:
 
 
 class StoredTexts:
+    """Reads and updates texts. Once the gateway has one, only a report changes its state."""
+
     def __init__(self, store: Store) -> None:
         self._database = store.database
         self._vault = store.vault
@@ -79,7 +84,7 @@ class StoredTexts:
         ids = f"SELECT id FROM texts INDEXED BY texts_open WHERE {_OPEN}"
         return self._select(f"id IN ({ids}) ORDER BY id DESC LIMIT ?", [most])
 
-    def count_open(self) -> dict[Kind, int]:
+    def count_open(self) -> dict[TextKind, int]:
         rows = self._database.rows(f"SELECT kind, count(*) FROM texts WHERE {_OPEN} GROUP BY 1")
         return {row[0]: row[1] for row in rows}
 

@@ -28,8 +28,8 @@ def signed(business: str, text: str) -> str:
     return (text if business in text else f"{business}: {text}").translate(_TYPOGRAPHY)
 
 
-class Writer:
-    """Words for appointments. It has no way to write a name, a note or a field of one."""
+class AppointmentWords:
+    """Words an appointment for a text or its page, never with a name, a note or a field."""
 
     def __init__(self, settings: Settings, sms: SmsSettings) -> None:
         self._settings = settings

@@ -33,9 +33,10 @@ _REPLACES: dict[Outcome, tuple[State, ...]] = {
 
 
 class Switchboard(Connector, Transfers):
+    """Picks who is on duty and records each transfer. One that fails leaves a callback."""
+
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._settings = wiring.settings
         self._hours = wiring.store.hours
         self._duties = {
             name: Duty(name, department, wiring.settings.country)
@@ -117,6 +118,7 @@ class Switchboard(Connector, Transfers):
         return self._duties[department].at(moment, self._hours.current())
 
     def everyone(self, moment: datetime) -> dict[str, Colleague | None]:
+        """Who is on duty, by department."""
         return {name: self.on_duty(name, moment) for name in self._duties}
 
     def probe(self) -> str:
@@ -137,7 +139,7 @@ class Switchboard(Connector, Transfers):
                 yield Finding("problem", "transfers", f"{name} puts nobody through: {obstacle}")
 
     def _now(self) -> datetime:
-        return datetime.fromtimestamp(self._wiring.clock.time(), self._settings.timezone)
+        return datetime.fromtimestamp(self._wiring.clock.time(), self._wiring.settings.timezone)
 
     def _of(self, call: Call) -> list[Transfer]:
         return self.stored.of_call(call.platform, call.id)
@@ -152,7 +154,7 @@ class Switchboard(Connector, Transfers):
         platform = platforms.load(name)
         if not platform.transfers:
             return "it has no transfers."
-        if platform.transfer_needs_key and not self._settings.environment.get(
+        if platform.transfer_needs_key and not self._wiring.settings.environment.get(
             platform.key_variable
         ):
             return f"set {platform.key_variable}."

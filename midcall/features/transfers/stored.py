@@ -10,6 +10,8 @@ State = Literal["announced", "withdrawn"] | Outcome
 
 
 class Transfer(NamedTuple):
+    """A row of `transfers`. `name` is what the caller said, and `person` is who is rung."""
+
     id: int | None
     at: float
     platform: str

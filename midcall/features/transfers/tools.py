@@ -60,3 +60,7 @@ def _offer(call: Call, departments: list[str]) -> AnyOf:
 
 def _no(call: Call, cause: str, sentence: str) -> Refused:
     return Refused(f"{sentence} {call.say('offer.callback')}", cause=cause)
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (N_("Find colleague"), N_("Call back after transfer"), N_("Department"), N_("Reason"))

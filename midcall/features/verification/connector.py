@@ -31,6 +31,11 @@ _CALL_SPENT = N_("Too many wrong answers in this call")
 
 
 class BuiltInProofs(Connector, Proofs):
+    """Judges answers, within limits on failures for each call, caller ID and target.
+
+    An attempt is counted as failed before it is judged, and refunded if it was right.
+    """
+
     def __init__(self, wiring: Wiring) -> None:
         self._settings = VERIFICATION.of(wiring.settings)
         self._country = wiring.settings.country

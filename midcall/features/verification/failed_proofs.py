@@ -15,6 +15,8 @@ _LOCKS = "FROM lockouts WHERE call_id = ? AND platform = ?"
 
 
 class FailedProofs:
+    """Counts failures within the last `window_s`, and keeps each call's locks and answers."""
+
     def __init__(self, database: Database, window_s: float) -> None:
         self._database = database
         self._window_s = window_s

@@ -11,6 +11,8 @@ from midcall.speech import Language
 
 
 class Guess(NamedTuple):
+    """One answer about one fact, ready to be compared with every target."""
+
     name: str
     """Equal for words that are the same guess. It depends on nothing that is stored."""
     readings: list[str]

@@ -12,7 +12,7 @@ _POSTCODES_WITH_LETTERS = frozenset({"GB", "IE", "NL", "CA", "AR", "MT", "GG", "
 
 
 class Questions:
-    """Where the postcode is the only fact, the sentences are whole ones that name it."""
+    """Words the questions for facts, with phrases of their own if the postcode is the only one."""
 
     def __init__(self, settings: VerificationSettings, country: str | None) -> None:
         self._settings = settings

@@ -6,6 +6,7 @@ from midcall.business.customers import Customers
 from midcall.business.facts import SaidBirthDate, SaidPostcode
 from midcall.business.proofs import Proofs
 from midcall.features.verification.verifier import Verifier
+from midcall.translation import N_
 
 box = Toolbox()
 
@@ -27,3 +28,10 @@ def verify_caller(
     )
     proofs.verify(call, customer)
     return call.say("verify.done")
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (
+    N_("Verify caller"), N_("Postcode"), N_("Birth date"), N_("Customer number"),
+    N_("Verification"),
+)  # fmt: skip

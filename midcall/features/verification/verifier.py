@@ -36,6 +36,8 @@ class _Progress:
 
 
 class Verifier(Provided):
+    """Collects a caller's details over several turns, and has `Proofs` judge them."""
+
     def __init__(self, wiring: Wiring, proofs: Proofs, questions: Questions) -> None:
         """Raises SettingsError if the system that lists the customers lacks a configured fact."""
         settings = VERIFICATION.of(wiring.settings)

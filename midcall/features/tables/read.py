@@ -13,7 +13,7 @@ from midcall.declared.source import Outline
 from midcall.declared.templates import Values, written
 from midcall.features.tables.match import Term, require_privacy, terms
 from midcall.features.tables.place import Place
-from midcall.features.tables.record import Record
+from midcall.features.tables.row_reader import RowReader
 from midcall.features.tables.version import Version, whole_name_key
 from midcall.matching import Fit, NameIndex, best_fits
 from midcall.speech import placeholders
@@ -33,13 +33,17 @@ MOST_ROWS = 2000
 MOST_NAMED = 40
 
 
-class Fitting(NamedTuple):
+class _NameMatch(NamedTuple):
+    """The names in a column that a caller's words could be."""
+
     names: list[str]
     settled: bool
     """There is one, and it needs no question."""
 
 
-class Lookup:
+class TableRead:
+    """Runs one declared tool that has a `match`. It raises `Refused` unless one row answers."""
+
     def __init__(self, tool: Outline, place: Place, language: str) -> None:
         """`language` is the table's. Raises SettingsError for a mistake in the declaration."""
         self._tool = tool
@@ -49,8 +53,8 @@ class Lookup:
         if not place.settings.public:
             require_privacy(tool, self._terms)
         self.names = {name for term in self._terms for name in term.template.names}
-        self.record = Record(tool, place.wanted)
-        self._answer = tool.answer([404], self.record.declaration)
+        self.reader = RowReader(tool, place.wanted)
+        self._answer = tool.answer([404], self.reader.declaration)
         first, self._latest = self._terms[0].key, tool.given.latest
         is_plain_search = first.how == "name" and len(self._terms) == 1 and not self._latest
         self._most = MOST_NAMED if is_plain_search else MOST_ROWS
@@ -78,10 +82,10 @@ class Lookup:
             t.argument: _name(version, row, t) for t in given if t.argument and t.key.how == "name"
         }
         with suppress(CannotWord):
-            if not any(self.record.flaws(version, row, deciding=True)):
-                reply = Response(200, to_json(self.record.of(version, row)))
+            if not any(self.reader.flaws(version, row, deciding=True)):
+                reply = Response(200, to_json(self.reader.of(version, row)))
                 return self._answer.to_read(reply, call, {**values, **own})
-        flaws = ", ".join(self.record.flaws(version, row)) or "a cell to be said is empty"
+        flaws = ", ".join(self.reader.flaws(version, row)) or "a cell to be said is empty"
         log.warning("%s: %s, row %d: %s", self._tool.key, version.table.name, row.number, flaws)
         call.explain(N_("The row in the table has an empty or unreadable cell"))
         raise Refused(f"{call.say('table.incomplete')} {call.say('offer.callback')}")
@@ -100,7 +104,9 @@ class Lookup:
                 rows = [row for row in rows if version.has(row, term.key, value)]
         for term in (term for term in given if term.key.how == "name"):
             names = list(dict.fromkeys(_name(version, row, term) for row in rows))
-            fitting = Fitting([], False) if is_too_many else self._fitting(term, given[term], names)
+            fitting = (
+                _NameMatch([], False) if is_too_many else self._fitting(term, given[term], names)
+            )
             if not fitting.settled:
                 if (picked := _picked(call, given[term])) is not None:
                     return self._find(call, given | {term: picked})
@@ -109,17 +115,17 @@ class Lookup:
             rows = [row for row in rows if _name(version, row, term) in fitting.names]
         return version, rows
 
-    def _fitting(self, term: Term, said: str, names: list[str]) -> Fitting:
+    def _fitting(self, term: Term, said: str, names: list[str]) -> _NameMatch:
         key = whole_name_key(said)
         if exact := [name for name in names if whole_name_key(name) == key]:
-            return Fitting(exact, True)
+            return _NameMatch(exact, True)
         found = NameIndex(names, self._language).find(said)
         fitting, sure, whole = [names[at] for at in found.positions], found.sure, found.whole
         if term.type == "name" and len(fitting) <= MOST_OFFERED:  # Mario is not Maria.
             whole_fits = best_fits(said, fitting, self._language)
             fits = whole_fits or best_fits(said, fitting, self._language, at_least=Fit.PART)
             fitting, sure, whole = fits or fitting, bool(fits), bool(whole_fits)
-        return Fitting(fitting, len(fitting) == 1 and sure and (whole or self._says(term)))
+        return _NameMatch(fitting, len(fitting) == 1 and sure and (whole or self._says(term)))
 
     def _says(self, term: Term) -> bool:
         """Whether every answer names what was found."""
@@ -152,7 +158,7 @@ class Lookup:
 
     def _agree(self, version: Version, rows: list[Row]) -> bool:
         first, *others = rows
-        return all(self.record.of(version, row) == self.record.of(version, first) for row in others)
+        return all(self.reader.of(version, row) == self.reader.of(version, first) for row in others)
 
     def _ask_for(self, call: Call, argument: str) -> Refused:
         own = f"ask.{self._tool.key.removeprefix('tools.')}.{argument}"

@@ -16,25 +16,29 @@ from midcall.tables import Cell, Row, one_line, whole
 _DATED = ("day", "moment", "time")
 
 
-class Entry(NamedTuple):
+class _CellReader(NamedTuple):
     column: str
     read: Callable[[Version, Cell], object]
     """Gives a cell that is not empty as JSON would have it, or raises ValueError with the cause."""
 
 
-class Record:
-    """Its keys are the columns as conditions spell them, and a key of its own for each field."""
+class RowReader:
+    """Reads the cells that one tool uses, each as its field or condition needs it.
+
+    `of` has a key for each column that a condition names, and one for each field. `declaration` is
+    the tool's own, with its fields picking those keys.
+    """
 
     def __init__(self, tool: Outline, wanted: Wanted) -> None:
         given = tool.given
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, _CellReader] = {}
         fields = {name: self._field(name, field) for name, field in given.fields.items()}
         self.declaration = given.model_copy(update={"fields": fields})
         conditions = {f"cases.{n}.when": case.when for n, case in enumerate(given.cases)}
         conditions |= {key: getattr(given, key) for key in ("not_found_when", "refused_when")}
         self._tested = _compared([Pick(f"{tool.key}.{k}", c) for k, c in conditions.items() if c])
         for column, literals in self._tested.items():
-            self._entries[column] = Entry(column, partial(_as_compared, column, literals))
+            self._entries[column] = _CellReader(column, partial(_as_compared, column, literals))
         wanted.columns.update(dict.fromkeys(entry.column for entry in self._entries.values()))
         wanted.dated |= {field.pick for field in given.fields.values() if field.type in _DATED}
 
@@ -57,9 +61,9 @@ class Record:
                 yield f"column {column!r} {flaw}"
 
     def _field(self, name: str, field: DeclaredField) -> DeclaredField:
-        entries = {"pick": Entry(field.pick, partial(_as_field, field))}
+        entries = {"pick": _CellReader(field.pick, partial(_as_field, field))}
         if field.currency_pick:
-            entries["currency_pick"] = Entry(field.currency_pick, lambda _, cell: str(cell))
+            entries["currency_pick"] = _CellReader(field.currency_pick, lambda _, cell: str(cell))
         self._entries |= {f"{option} of {name}": entry for option, entry in entries.items()}
         return field.model_copy(update={each: json.dumps(f"{each} of {name}") for each in entries})
 

@@ -13,7 +13,9 @@ from midcall.toolbox.system import Response
 KEY_COLUMN = "write_key"
 
 
-class Adding:
+class TableWrite:
+    """Runs and checks one declared tool that adds a `row`."""
+
     def __init__(self, tool: Outline, place: Place) -> None:
         """Raises SettingsError for a mistake in the declaration."""
         given = tool.given

@@ -1,8 +1,0 @@
-"""The names of its tools and arguments as the console shows them, for the catalogues."""
-
-from midcall.translation import N_
-
-TITLES = (
-    N_("Business info"),
-    N_("Text business info"),
-)

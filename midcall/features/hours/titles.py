@@ -1,5 +1,0 @@
-"""The names of its tools and arguments as the console shows them, for the catalogues."""
-
-from midcall.translation import N_
-
-TITLES = (N_("Opening hours"),)
