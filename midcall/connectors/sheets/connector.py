@@ -20,8 +20,9 @@ SCOPE = "spreadsheets"
 READING_SCOPE = "spreadsheets.readonly"
 
 _ALL = "A:ZZ"
-_VALUES = re.compile(r'"values"\s*:\s*\[\s*(?=\[)')
-_COMMA = re.compile(r"\s*,\s*")
+_VALUES = re.compile(rb'"values"\s*:\s*\[\s*(?=\[)')
+_ROW = re.compile(rb'\[(?:[^"\]]++|"(?:[^"\\]++|\\.)*+")*+\]')
+_COMMA = re.compile(rb"\s*,\s*")
 # As they are, not as they are shown: rounded, or with day and month in somebody's order.
 _UNFORMATTED = {"valueRenderOption": "UNFORMATTED_VALUE", "dateTimeRenderOption": "SERIAL_NUMBER"}
 # Or a caller's words could become a formula, and a phone number a sum.
@@ -146,19 +147,21 @@ class SheetInserter:
 
 def _rows(response: Response) -> Iterator[list[Cell]]:
     """One at a time: decoded at once, a large sheet would double the process's memory."""
-    text, decode = response.text, json.JSONDecoder().raw_decode
-    if not (more := _VALUES.search(text)):
+    content = response.content
+    if not (more := _VALUES.search(content)):
         if "range" not in response.json():
             raise RequestFailed("the reply is not a range of cells", response)
         return
     while more:
+        found = _ROW.match(content, more.end())
+        written = found[0] if found else b""
         try:
-            row, end = decode(text, more.end())
+            row = json.loads(written.decode(errors="replace"))
         except ValueError:
             raise RequestFailed("the reply is not JSON", response) from None
         yield list(map(as_cell, row))
-        more = _COMMA.match(text, end)
-    if not text.rstrip().endswith("}"):
+        more = _COMMA.match(content, more.end() + len(written))
+    if not content[-100:].rstrip().endswith(b"}"):
         raise RequestFailed("the reply is cut short", response)
 
 
