@@ -29,10 +29,17 @@ def spellings(number: str, region: str | None, spoken: Iterable[str] = ()) -> Sp
             forms.setdefault(re.sub(r"\D", "", national), "")
     written = "|".join(before + _spaced(digits) for digits, before in forms.items())
     in_digits = rf"(?:%2B|(?<=%20)|(?<![\d+])\+?)(?:{written})(?!\d)"
-    said = "|".join(sorted({r"\W{1,3}".join(re.findall(r"\w+", each)) for each in spoken}))
+    spoken = list(spoken)
+    said = "|".join(sorted(set(map(_paused, spoken))))
     pattern = re.compile(rf"{in_digits}|\b(?i:{said})\b" if said else in_digits)
-    clues = {_spaced(digits[-_TELLING_DIGITS:]) for digits in forms}
-    return Spellings(pattern, [*map(re.compile, clues | {f"(?i:{said})"} if said else clues)])
+    # Each starts with fixed characters, which is what makes a search quick.
+    clues = {f"(?i){_spaced(digits[-_TELLING_DIGITS:])}" for digits in forms}
+    clues |= {_paused(each.casefold()) for each in spoken}
+    return Spellings(pattern, [*map(re.compile, clues)])
+
+
+def _paused(words: str) -> str:
+    return r"\W{1,3}".join(re.findall(r"\w+", words))
 
 
 def _spaced(digits: str) -> str:

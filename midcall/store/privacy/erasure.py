@@ -31,7 +31,7 @@ class Spellings(NamedTuple):
 
     pattern: re.Pattern[str]
     clues: list[re.Pattern[str]]
-    """Much quicker. Text that has the pattern anywhere in it has one of these."""
+    """Much quicker. Text that has the pattern anywhere in it has one of these, once case-folded."""
 
 
 class Findings(NamedTuple):
@@ -177,7 +177,7 @@ class Erasure:
 
     def _mentions(self, *values: object) -> bool:
         texts = [str(value) for value in values if value]
-        together = " ".join(texts)
+        together = " ".join(texts).casefold()
         has_clue = any(clue.search(together) for clue in self._clues)
         return has_clue and any(map(self._spellings.search, texts))
 
