@@ -16,6 +16,8 @@ _BAD_KEY = "MIDCALL_CALENDAR_API_KEY is wrong or has expired"
 
 
 class Api:
+    """Sends requests with the key, and with the version that each part of the API needs."""
+
     def __init__(self, settings: CalComSettings) -> None:
         url = (settings.url or URL).rstrip("/").removesuffix("/v2")
         key = settings.api_key.get_secret_value() if settings.api_key else ""

@@ -11,14 +11,16 @@ from midcall.connectors.calcom.event_types import EventTypes, limits
 from midcall.connectors.calcom.settings import CALENDAR
 from midcall.features.appointments.booking_rules import BookingRules, Wish
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.calendar_sync import AHEAD_S, side_by_side
+from midcall.features.appointments.calendar_reads import AHEAD_S
 from midcall.features.appointments.host import (
+    DAY_S,
     Entry,
     Host,
     Taken,
     has_proposed_id,
     instant,
     notes,
+    side_by_side,
     stamp,
     title,
 )
@@ -27,7 +29,6 @@ from midcall.toolbox.errors import Unavailable
 from midcall.toolbox.lookup import Lookup
 from midcall.toolbox.system import RequestFailed
 
-DAY_S = 86400
 # The key in a booking's metadata that holds the proposed id. A move keeps it.
 MARK = "midcall"
 # How many requests for free times are sent ahead in a minute. Cal.com allows 120 in all.
@@ -37,6 +38,8 @@ _NOT_FREE = ("already has booking", "not available", "no_available_users", "can'
 
 
 class CalCom(Host):
+    """A `Host` whose calendars are event types, and whose events are their bookings."""
+
     name = "cal.com"
     decides_starts = True
 

@@ -22,6 +22,8 @@ _WHOSE = "event type {} must exist, and the key's user must own it, host it or b
 
 
 class EventTypes:
+    """Reads event types, and keeps each for `KEPT_S`."""
+
     def __init__(self, api: Api, clock: Clock) -> None:
         self._api = api
         self._clock = clock

@@ -14,8 +14,7 @@ from midcall.connectors.caldav.series import EVENTS, IrregularSeries
 from midcall.connectors.caldav.server import NAMES, Server, file_of, path_of, text
 from midcall.connectors.caldav.settings import CALENDAR
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.calendar_sync import side_by_side
-from midcall.features.appointments.host import Entry, Host
+from midcall.features.appointments.host import DAY_S, Entry, Host, side_by_side
 from midcall.settings import SettingsError
 from midcall.systems.connector import Connector, Finding, Wiring
 from midcall.toolbox.errors import Unavailable
@@ -33,7 +32,7 @@ _ENOUGH = ({"all"}, {"write"}, {"bind", "write-content", "unbind"})
 # Servers differ in how they expand a series, so we ask for it whole.
 _PERIOD = '<C:time-range start="{:%Y%m%dT%H%M%SZ}" end="{:%Y%m%dT%H%M%SZ}"/>'
 _TAGGED_DATA = "<D:prop><D:getetag/><C:calendar-data/></D:prop>"
-_PROBED_S = 28 * ical.DAY_S
+_PROBED_S = 28 * DAY_S
 _FIXES = {
     401: "check calendar.user and MIDCALL_CALENDAR_PASSWORD; many hosts want an app password",
     403: "give calendar.user access to it",
@@ -46,6 +45,8 @@ _OWN_IT = (
 
 
 class CalDav(Host):
+    """A `Host` whose event ids are the names of files. All calendars are on one server."""
+
     def __init__(self, wiring: Wiring) -> None:
         settings = CALENDAR.of(wiring.settings)
         password = settings.password.get_secret_value() if settings.password else ""
@@ -69,7 +70,7 @@ class CalDav(Host):
 
     def busy(self, resource: str, start: float, end: float) -> list[Entry]:
         # Servers place whole days and floating times in a zone of their own choosing.
-        start, end = start - ical.DAY_S, end + ical.DAY_S
+        start, end = start - DAY_S, end + DAY_S
         reads = partial(self._irregular, resource), partial(self._during, resource, start, end)
         files = {file.name: file for found in side_by_side(operator.call, reads) for file in found}
         entries: list[Entry] = []

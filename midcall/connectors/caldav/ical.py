@@ -13,10 +13,9 @@ from icalendar import Calendar, Event, vText
 
 from midcall.connectors.caldav.repair import NO_SENSE, NO_ZONE, repair, rough_days
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.host import Entry, instant, notes, renoted, title
+from midcall.features.appointments.host import DAY_S, Entry, instant, notes, renoted, title
 from midcall.toolbox.system import RequestFailed
 
-DAY_S = 86400
 WEEK_S = 7 * DAY_S
 # How far the world's clocks are ahead of UTC, and behind it.
 _AHEAD_S, _BEHIND_S = 14 * 3600, 12 * 3600
@@ -33,6 +32,8 @@ class File(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """A file's occurrences in a period."""
+
     entries: tuple[Entry, ...]
     doubts: frozenset[str]
     """What had to be assumed, each completing "The event ..."."""

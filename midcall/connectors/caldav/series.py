@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 
 from midcall.connectors.caldav.ical import File
 from midcall.connectors.caldav.server import NAMES, Server, file_of, path_of, text
-from midcall.features.appointments.calendar_sync import side_by_side
+from midcall.features.appointments.host import side_by_side
 from midcall.toolbox.system import RequestFailed
 
 EVENTS = (
@@ -37,7 +37,7 @@ class _Kept(NamedTuple):
 
 
 class IrregularSeries:
-    """Those of one calendar."""
+    """Keeps one calendar's files that have an RDATE or a moved occurrence."""
 
     def __init__(self, server: Server, path: str) -> None:
         self._server = server

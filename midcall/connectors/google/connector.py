@@ -9,7 +9,16 @@ from typing import Any, Unpack
 from midcall.connectors._google.account import ServiceAccount
 from midcall.connectors.google.settings import CALENDAR
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.host import Entry, Host, instant, notes, renoted, stamp, title
+from midcall.features.appointments.host import (
+    DAY_S,
+    Entry,
+    Host,
+    instant,
+    notes,
+    renoted,
+    stamp,
+    title,
+)
 from midcall.systems.connector import Connector, Wiring
 from midcall.toolbox.errors import Busy, Unavailable
 from midcall.toolbox.system import Options, RequestFailed, Response, System
@@ -18,7 +27,6 @@ Json = dict[str, Any]
 
 API = "https://www.googleapis.com"
 SCOPE = "calendar.events"
-DAY_S = 86400
 _EDITORS = ("writer", "owner")
 _SEE_NO_EVENTS = ("none", "freeBusyReader")
 _GONE = (404, 410)
@@ -31,7 +39,7 @@ _FIELDS = (
 
 
 class Google(Host):
-    """It lists events, since free/busy has no ids to tell an appointment from its neighbours."""
+    """A `Host` that lists events, as free/busy has no ids to tell ours from their neighbours."""
 
     def __init__(self, wiring: Wiring) -> None:
         settings = CALENDAR.of(wiring.settings)
@@ -88,11 +96,8 @@ class Google(Host):
             raise RequestFailed("a web page answered in Google's place", response)
 
     def check(self, resource: str) -> None:
-        if (
-            not self._page(resource, {"maxResults": 1})
-            .get("accessRole", "writer")
-            .startswith(_EDITORS)
-        ):
+        role = self._page(resource, {"maxResults": 1}).get("accessRole", "writer")
+        if not role.startswith(_EDITORS):
             raise self._unusable(resource, "cannot be written to")
 
     def warm(self) -> None:

@@ -28,7 +28,10 @@ _CHECK_ALL = "check microsoft.tenant, microsoft.client_id and MIDCALL_MICROSOFT_
 
 
 class Graph:
-    """`name` is that of its system. A connector lists `systems` among its own."""
+    """Sends requests for a mailbox, at most `AT_ONCE` at a time from all processes.
+
+    `name` is that of its system. A connector lists `systems` among its own.
+    """
 
     def __init__(self, name: str, settings: MicrosoftSettings, wiring: Wiring) -> None:
         self._settings = settings

@@ -13,6 +13,8 @@ _HINTS = {
 
 
 class Mail(AlertChannel):
+    """Sends an alert from `alerts.sender` to all of `alerts.email_to`, and keeps no copy."""
+
     name = "email"
 
     def __init__(self, graph: Graph, alerts: AlertSettings) -> None:

@@ -8,14 +8,15 @@ from urllib.parse import quote
 from midcall.connectors.microsoft.graph import Graph
 from midcall.connectors.microsoft.settings import CALENDAR, MicrosoftSettings
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.calendar_sync import side_by_side
 from midcall.features.appointments.host import (
+    DAY_S,
     Entry,
     Host,
     has_proposed_id,
     instant,
     notes,
     renoted,
+    side_by_side,
     stamp,
     title,
 )
@@ -25,7 +26,6 @@ from midcall.toolbox.system import Options, RequestFailed, Response
 
 Json = dict[str, Any]
 
-DAY_S = 86400
 # Holds the proposed id. Graph can search by such a property, but not by `transactionId`.
 MARK = "String {5d0c8a52-7c1e-4b6f-9a43-2f1e6b8d90c7} Name midcall"
 _FIELDS = (
@@ -43,6 +43,8 @@ _NO_MAILBOX = "{} must be the sign-in name of a mailbox in Exchange Online, not 
 
 
 class Outlook(Host):
+    """A `Host` on Graph, which picks its own ids. Ours is kept in the property `MARK`."""
+
     def __init__(self, wiring: Wiring, app: MicrosoftSettings) -> None:
         self._calendar = CALENDAR.of(wiring.settings)
         self._mailboxes = {name: r.calendar or "" for name, r in self._calendar.resources.items()}

@@ -73,7 +73,11 @@ class _Shift(NamedTuple):
 
 
 class BookingRules:
-    """`hours` is one snapshot for a whole search or page. Without it, the current ones count."""
+    """Answers from the settings and the hours alone, without looking at what is booked.
+
+    A method's `hours` is one version of them for a whole search or page. Without it, the current
+    ones count.
+    """
 
     def __init__(self, wiring: Wiring) -> None:
         self._calendar = calendar = CALENDAR.of(wiring.settings)
@@ -133,6 +137,10 @@ class BookingRules:
         return any(
             a <= start and end <= b for a, b in self.duty(resource, self.local(start).date())
         )
+
+    def working(self, resources: Iterable[str], start: float, end: float) -> list[str]:
+        """Those that are on duty for all of a period."""
+        return [each for each in resources if self.is_on_duty(each, start, end)]
 
     def day_of(self, when: datetime, wish: Wish, hours: DatedHours) -> date:
         """The day on which the shift began that has this moment: for a night, the day before."""

@@ -16,7 +16,7 @@ KIND = "calendar_changes"
 
 
 class CalendarChanges(Todos):
-    """The card's id is the moment of its latest change, so that none is dealt with unseen."""
+    """Gives that card. Its id is the time of its latest change, so none is handled unseen."""
 
     source = "calendar"
     kinds = MappingProxyType({KIND: N_("Changed in the calendar")})

@@ -1,167 +1,51 @@
 """Keeping our rows and the outside calendar's events in step. Rows follow their events."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial, reduce
-from operator import call
-from typing import Any, TypeVar
 
-from midcall.features.appointments.booking_rules import Wish
-from midcall.features.appointments.bookings import Appointments, Booking
-from midcall.features.appointments.entered import Entered
+from midcall.features.appointments.bookings import Booking
+from midcall.features.appointments.calendar_reads import CalendarReads
 from midcall.features.appointments.host import (
     Entry,
     Host,
     detail_lines,
     proposed_id,
+    side_by_side,
     title,
     without_notes,
 )
 from midcall.features.appointments.settings import CALENDAR
-from midcall.features.appointments.snapshots import Plan, Snapshot, current_plan
+from midcall.features.appointments.staff_events import StaffEvents
+from midcall.features.appointments.stored import StoredBookings
 from midcall.systems.connector import Wiring
 from midcall.toolbox.errors import Unavailable
-from midcall.toolbox.lookup import Lookup
-from midcall.toolbox.run import running
 from midcall.toolbox.system import RequestFailed
 
-T = TypeVar("T")
-R = TypeVar("R")
-
-AT_ONCE = 16
 # An event that staff shrank to a moment is still an appointment.
 SHORTEST_S = 300
 # Staff drag a missed appointment to a later day, so the recent past is followed too.
 BACK_S = 7 * 86400
-# How much of the calendars is read ahead in a call, and the most that a write reads at once.
-AHEAD_S = 36 * 86400
-# The weeks up to here are read next, apart, so that no question about the first waits for them.
-LATER_S = 100 * 86400
-# A working day, with its night and its buffers, lies within this of any of its moments.
-AROUND_S = 2 * 86400
 
 
 class CalendarSync:
-    """Without a host, and for rows made before there was one, our table is all there is.
+    """Gives bookings their events, and corrects our rows when staff have changed an event.
 
-    The same goes for a row whose calendar has left the settings, until its event is seen again.
+    Without a host, and for rows made before there was one, our table is all there is. The same goes
+    for a row whose calendar has left the settings, until its event is seen again.
     """
 
-    def __init__(self, host: Host | None, rows: Appointments, wiring: Wiring) -> None:
+    def __init__(self, host: Host | None, rows: StoredBookings, wiring: Wiring) -> None:
         calendar = CALENDAR.of(wiring.settings)
         self._host = host
         self._rows = rows
         self._now = wiring.clock.time
-        self._horizon_s = 86400 * (calendar.horizon_days + 1)
-        self._entered = Entered(wiring.settings)
+        self._staff_events = StaffEvents(wiring.settings)
         self.addresses = {name: calendar.address(name) for name in calendar.resources}
         self.on_correction: Callable[[Booking], object] = lambda _: None
-        system = host.systems[0].name if host else ""
-        self.coming_weeks = Lookup(self._coming_weeks, system, "calendar")
-        self._later_weeks = Lookup(self._weeks_after, system, "later weeks")
-
-    def lookups(self) -> list[Lookup]:
-        """What a call reads ahead. Where the host decides the starts, later events are no help."""
-        if (host := self._host) is None:
-            return []
-        has_later = not host.decides_starts and self._horizon_s + AROUND_S > AHEAD_S
-        return [self.coming_weeks, *[self._later_weeks] * has_later, *host.lookups(Host)]
-
-    def look(
-        self, wish: Wish, start: float, end: float
-    ) -> tuple[dict[str, list[Entry]], dict[str, Container[float]]]:
-        """`busy` for a wish, and by resource the only start times, if the host decides those."""
-        host, busy = self._host, partial(self.busy, wish.resources, start, end)
-        if host is None or not host.decides_starts:
-            return busy(), {}
-        plan = current_plan.get()
-        is_near = plan and plan.start - AROUND_S <= start and end <= plan.start + AROUND_S
-        known = plan.starts if plan and is_near else {}
-
-        def offered(resource: str) -> Container[float]:
-            read = known.get(_asked(resource, wish))
-            return host.starts(resource, wish, start, end) if read is None else read
-
-        reads: list[Callable[[], Any]] = [busy, *(partial(offered, r) for r in wish.resources)]
-        entries, *starts = side_by_side(call, reads)
-        return entries, dict(zip(wish.resources, starts, strict=True))
-
-    def busy(self, resources: Sequence[str], start: float, end: float) -> dict[str, list[Entry]]:
-        """What the calendars hold in a period. Our rows are brought in line with it.
-
-        A read may be answered from what was read ahead; a write only from what it read itself.
-        """
-        snapshot = self._snapshot(start, end) if self._host else None
-        if snapshot and snapshot.covers(resources, start, end):
-            return snapshot.busy(resources, start, end)
-        return self._read(resources, start, end)
-
-    def _snapshot(self, start: float, end: float) -> Snapshot | None:
-        """What is known of a period, or of a part of it."""
-        if plan := current_plan.get():
-            return plan.snapshot
-        split = self._now() + AHEAD_S - AROUND_S / 2
-        wanted = [self.coming_weeks] * (start < split)
-        wanted += [self._later_weeks] * (end > split and start < self._now() + LATER_S)
-        kept = [Snapshot(*each) for lookup in wanted if (each := lookup.kept())]
-        return reduce(Snapshot.plus, kept) if kept else None
-
-    def _coming_weeks(self) -> Snapshot:
-        return self._weeks(-AROUND_S, AHEAD_S)
-
-    def _weeks_after(self) -> Snapshot:
-        self.coming_weeks()  # Or the two would compete for the host's connections.
-        return self._weeks(AHEAD_S - AROUND_S, LATER_S)
-
-    def _weeks(self, from_s: float, until_s: float) -> Snapshot:
-        start, end = self._now() + from_s, self._now() + min(until_s, self._horizon_s + AROUND_S)
-        return self._snapshot_of(list(self.addresses), start, end)
-
-    def _snapshot_of(self, resources: Sequence[str], start: float, end: float) -> Snapshot:
-        return Snapshot.of(start, end, self._read(resources, start, end))
-
-    def _read_as_planned(self, rows: Sequence[Booking]) -> None:
-        """Read these bookings' calendars at their times, along with what a move would need."""
-        resources = sorted({row.resource for row in rows} & self.addresses.keys())
-        if (plan := current_plan.get()) and not plan.snapshot and resources:
-            old = rows[0]
-            likely = Wish(old.service, old.ends_at - old.starts_at, resources, old)
-            self._read_around(plan, likely, [row.starts_at for row in rows])
-
-    def _read_around(self, plan: Plan, wish: Wish, times: Sequence[float] = ()) -> None:
-        """All that the plan lacks for a wish, and its calendars at `times`, side by side.
-
-        Another calendar that cannot be read does not keep the write from going ahead.
-        """
-        host, around = self._host, (plan.start - AROUND_S, plan.start + AROUND_S)
-        others = [each for each in self.addresses if each not in {*wish.resources, *plan.followed}]
-        plan.followed.update(self.addresses)
-
-        def read_wanted() -> None:
-            if plan.snapshot and plan.snapshot.covers(wish.resources, *around):
-                return
-            moments = [plan.start, *times]
-            spans = [moments] if max(moments) - min(moments) < AHEAD_S else [[at] for at in moments]
-            snapshots = side_by_side(
-                lambda at: self._snapshot_of(
-                    wish.resources, min(at) - AROUND_S, max(at) + AROUND_S
-                ),
-                spans,
-            )
-            plan.snapshot = reduce(Snapshot.plus, snapshots)
-
-        def read_starts(resource: str) -> None:
-            if host and (asked := _asked(resource, wish)) not in plan.starts:
-                plan.starts[asked] = host.starts(resource, wish, *around)
-
-        spare: list[Callable[[], object]] = [partial(self._read, others, *around)] * bool(others)
-        if host and host.decides_starts:
-            spare += [partial(read_starts, resource) for resource in wish.resources]
-        reads: list[Callable[[], None]] = [read_wanted, *(partial(_if_possible, r) for r in spare)]
-        side_by_side(call, reads)
+        self.reads = CalendarReads(host, self._read, wiring)
 
     def _read(self, resources: Sequence[str], start: float, end: float) -> dict[str, list[Entry]]:
+        """Ask the calendars themselves, and bring our rows in line with what they hold."""
         host = self._host
         if host is None:
             return {resource: [] for resource in resources}
@@ -178,7 +62,9 @@ class CalendarSync:
             if row.resource not in self.addresses:  # Renamed, so it may be in any calendar.
                 return row.event_id in seen or len(resources) == len(self.addresses)
             entry = entries.get(row.resource, {}).get(entry_of(row))
-            return self._entered.followed(row, entry) != row if entry else row.resource in entries
+            return (
+                self._staff_events.followed(row, entry) != row if entry else row.resource in entries
+            )
 
         side_by_side(self._refresh, _followed(filter(is_contradicted, expected)))
         self._adopt(busy, {row.event_id for row in expected})
@@ -187,36 +73,18 @@ class CalendarSync:
         self._rows.note_calendars([(self.addresses[row.resource], row.id) for row in seen_at])
         return busy
 
-    def follow(self, start: float, end: float) -> bool:
-        """Bring our rows of a period in line with all calendars. False if there are none."""
-        return self._host is not None and bool(self.busy(list(self.addresses), start, end))
-
-    def follow_around_plan(self, wish: Wish) -> bool:
-        """The same around the time that a write will take. Its `look` shares this read."""
-        if self._host and (plan := current_plan.get()):
-            self._read_around(plan, wish)
-            return True
-        return False
-
-    def follow_ahead(self, days: float) -> bool:
-        """The same from now on, to the horizon at most."""
-        now = self._now()
-        return self.follow(now, now + min(86400 * days, self._horizon_s))
-
     def follow_all(self) -> None:
-        """The same from the recent past to the horizon, or to the last row if that is later."""
+        """Bring our rows in line from the recent past to the horizon, or to the last of them."""
         now = self._now()
         rows = self._rows.at_rest(now - BACK_S, float("inf")) if self._host else []
         start = min([now, *(row.starts_at for row in rows[:1])])
-        self.follow(start, max([now + self._horizon_s, *(row.ends_at for row in rows)]))
+        self.reads.follow(start, max([now + self.reads.horizon_s, *(row.ends_at for row in rows)]))
 
     def refresh(self, rows: Iterable[Booking]) -> bool:
         """Follow what staff have done to these bookings' events. False if no row has changed."""
         if not (self._host and (followed := _followed(rows))):
             return False
-        self._read_as_planned(followed)
-        times = [row.starts_at for row in followed]
-        if snapshot := self._snapshot(min(times), max(times)):
+        if snapshot := self.reads.snapshot_at(followed):
             followed = [
                 row
                 for row in followed
@@ -297,12 +165,12 @@ class CalendarSync:
             for resource, entries in busy.items()
             for entry in entries
             if entry.id not in known and entry.ends_at > max(now, entry.starts_at)
-            if self._entered.may_be_one(entry)
+            if self._staff_events.may_be_one(entry)
         ]
         ids = [each for _, entry in found for each in (entry.id, entry.former_id) if each]
         new = self._rows.unknown_events(ids) if ids else ()
         bookings = [
-            self._entered.booking(resource, self.addresses[resource], entry, now)
+            self._staff_events.booking(resource, self.addresses[resource], entry, now)
             for resource, entry in found
             if entry.id in new and (entry.former_id or entry.id) in new
         ]
@@ -318,7 +186,7 @@ class CalendarSync:
 
     def _as_found(self, booking: Booking, resource: str, entry: Entry) -> Booking:
         return replace(
-            self._entered.followed(booking, entry),
+            self._staff_events.followed(booking, entry),
             state="booked" if booking.missing else booking.state,
             missing=False,
             resource=resource,
@@ -332,7 +200,7 @@ class CalendarSync:
         truth = self.locate(row) or replace(row, state="cancelled", missing=True)
         if truth != row:
             self._rows.correct(row, truth)
-            self.coming_weeks.outdate()
+            self.reads.coming_weeks.outdate()
             self.on_correction(truth)
         return truth != row
 
@@ -350,16 +218,6 @@ class CalendarSync:
         self._rows.confirm(placed)
 
 
-def _asked(resource: str, wish: Wish) -> tuple[object, ...]:
-    """All that a host's start times depend on."""
-    return resource, wish.service, wish.moving and (wish.moving.event_id, wish.moving.resource)
-
-
-def _if_possible(read: Callable[[], object]) -> None:
-    with suppress(Unavailable, RequestFailed):
-        read()
-
-
 def _followed(rows: Iterable[Booking]) -> list[Booking]:
     return [row for row in rows if row.event_id and (row.state == "booked" or row.missing)]
 
@@ -370,11 +228,3 @@ def _times(booking: Booking) -> tuple[float, float]:
 
 def entry_of(booking: Booking) -> Entry:
     return Entry(booking.event_id, booking.starts_at, booking.ends_at)
-
-
-def side_by_side(job: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    results: list[R] = []
-    for first in range(0, len(items), AT_ONCE):
-        run, batch = running(), items[first : first + AT_ONCE]
-        results += run.outside.together(run, [partial(job, item) for item in batch])
-    return results

@@ -7,19 +7,20 @@ from typing import Any, NamedTuple
 
 from midcall.business.agenda import Answer, Appointment, Asker
 from midcall.features.appointments.booking_rules import BookingRules, Wish
-from midcall.features.appointments.bookings import Appointments, Booking
-from midcall.features.appointments.fields import PARTY_SIZE, POSTCODE, Details, Fields
-from midcall.features.appointments.owners import PENDING, Linked, Owner, Owners, is_of_call
-from midcall.features.appointments.placement import Placement
-from midcall.features.appointments.second_thoughts import (
+from midcall.features.appointments.bookings import Booking, Owner
+from midcall.features.appointments.calendar_reads import planning
+from midcall.features.appointments.corrections import (
     amended,
     better_name,
     corrected,
     note_given,
     same_person,
 )
+from midcall.features.appointments.fields import PARTY_SIZE, POSTCODE, Fields, NoteAndFields
+from midcall.features.appointments.ownership import PENDING, Candidates, Ownership, is_of_call
+from midcall.features.appointments.placement import Placement
 from midcall.features.appointments.settings import CALENDAR
-from midcall.features.appointments.snapshots import planning
+from midcall.features.appointments.stored import StoredBookings
 from midcall.features.appointments.wishes import Wishes
 from midcall.systems.connector import Wiring
 from midcall.toolbox.call import Call
@@ -30,8 +31,8 @@ from midcall.translation import N_
 _HAS_ONE = N_("The caller already has an appointment at that time")
 
 
-class Request(NamedTuple):
-    """To book. What the caller left out is empty."""
+class CallerRequest(NamedTuple):
+    """What a caller asks to book, in their own words. What they left out is empty."""
 
     when: datetime
     service: str
@@ -40,15 +41,17 @@ class Request(NamedTuple):
     extra: Mapping[str, Any]
 
 
-class Changes:
+class CallerChanges:
+    """Books, corrects and moves for a caller. A no or a question is raised as `Refused`."""
+
     def __init__(
         self,
         wiring: Wiring,
         rules: BookingRules,
-        rows: Appointments,
+        rows: StoredBookings,
         fields: Fields,
         wishes: Wishes,
-        owners: Owners,
+        ownership: Ownership,
         placement: Placement,
     ) -> None:
         self._calendar = CALENDAR.of(wiring.settings)
@@ -57,17 +60,17 @@ class Changes:
         self._rows = rows
         self._fields = fields
         self._wishes = wishes
-        self._owners = owners
+        self._ownership = ownership
         self._placement = placement
 
-    def book(self, asker: Asker, request: Request, answer: Answer) -> Appointment:
+    def book(self, asker: Asker, request: CallerRequest, answer: Answer) -> Appointment:
         """As `Agenda.book`, for a name that has been heard."""
         call, when = asker.call, request.when
         given = self._wishes.details(asker, request.note, request.extra)
-        linked = self._owners.linked(asker)
+        linked = self._ownership.linked(asker)
         mine = [row for row in linked.own if is_of_call(call, row) and row.key != call.write_key]
         with planning(when.timestamp()):
-            just_booked = self._owners.current(mine)
+            just_booked = self._ownership.current(mine)
             if old := corrected(asker, self._start_for(when), just_booked, answer):
                 booked = self._correct(asker, old, request, given, linked)
             else:
@@ -81,13 +84,13 @@ class Changes:
     ) -> Appointment:
         call = asker.call
         with planning(to.timestamp()):
-            old = self._owners.one(asker, when)
+            old = self._ownership.one(asker, when)
             call.mention(self._rules.start_of(old))
             wish = self._wishes.change(call, old, staff, party_size=party_size)
             if wish.keeps(self._start_for(to).timestamp()):
                 raise self._has_it(call, old)
             theirs = replace(asker, name=old.name)
-            self._check_move(theirs, wish, to, self._owners.linked(theirs))
+            self._check_move(theirs, wish, to, self._ownership.linked(theirs))
             moved = self._place(call, wish, to, Owner(old.name, old.caller, old.customer_id))
         return replace(moved, previous=self._rules.start_of(old))
 
@@ -121,7 +124,7 @@ class Changes:
         return self._rules.start_of(window) if window else when
 
     def _book_anew(
-        self, asker: Asker, request: Request, given: Details, linked: Linked
+        self, asker: Asker, request: CallerRequest, given: NoteAndFields, linked: Candidates
     ) -> Appointment:
         """Where an earlier call booked that very time for them, new details correct that."""
         call, when = asker.call, request.when
@@ -131,9 +134,9 @@ class Changes:
         if theirs := self._in_the_way(asker, wish, when, linked):
             if (theirs.starts_at, theirs.service) != (start, wish.service):
                 raise self._has_it(call, theirs)
-            request = Request(when, "", "", request.note, needs)
+            request = CallerRequest(when, "", "", request.note, needs)
             return self._correct(replace(asker, name=theirs.name), theirs, request, given, linked)
-        if self._owners.is_redial(asker, *self._rules.slot_at(wish, start)[:2]):
+        if self._ownership.is_redial(asker, *self._rules.slot_at(wish, start)[:2]):
             raise Refused(call.say("agenda.yours_then"), cause=_HAS_ONE)
         if self._calendar.area:
             if POSTCODE not in needs:
@@ -143,7 +146,12 @@ class Changes:
         return self._read_back(self._place(call, wish, when, owner, given), given)
 
     def _correct(
-        self, asker: Asker, old: Booking, request: Request, given: Details, linked: Linked
+        self,
+        asker: Asker,
+        old: Booking,
+        request: CallerRequest,
+        given: NoteAndFields,
+        linked: Candidates,
     ) -> Appointment:
         """Put a booking right: its name, time, service, member of staff or details."""
         call, when = asker.call, request.when
@@ -153,7 +161,7 @@ class Changes:
         party_size = request.extra.get(PARTY_SIZE)
         wish = self._wishes.change(call, old, request.staff, request.service, party_size)
         name = better_name(asker.name, old.name, call)
-        stored = Details(old.note, self._fields.values(old))
+        stored = NoteAndFields(old.note, self._fields.values(old))
         details = amended(call, stored, given)
         if self._start_for(when).timestamp() == old.starts_at:
             when = self._rules.local(old.starts_at)
@@ -166,17 +174,17 @@ class Changes:
         booked = self._place(call, wish, when, Owner(name, old.caller, old.customer_id), details)
         return replace(self._read_back(booked, given), previous=self._rules.start_of(old))
 
-    def _read_back(self, booked: Appointment, given: Details) -> Appointment:
+    def _read_back(self, booked: Appointment, given: NoteAndFields) -> Appointment:
         return replace(booked, note=given.note, fields=self._fields.sayable(given.fields))
 
-    def _check_move(self, asker: Asker, wish: Wish, when: datetime, linked: Linked) -> None:
+    def _check_move(self, asker: Asker, wish: Wish, when: datetime, linked: Candidates) -> None:
         if wish.moving and wish.moving.starts_at != self._start_for(when).timestamp():
             self.check_notice(asker.call, wish.moving)
         if theirs := self._in_the_way(asker, wish, when, linked):
             raise self._has_it(asker.call, theirs)
 
     def _in_the_way(
-        self, asker: Asker, wish: Wish, when: datetime, linked: Linked
+        self, asker: Asker, wish: Wish, when: datetime, linked: Candidates
     ) -> Booking | None:
         """The asker's own at that time. A household can be in two places at once, a person not."""
         call, moving = asker.call, wish.moving and wish.moving.id
@@ -186,14 +194,19 @@ class Changes:
             others = [row for row in rows if row.id != moving and row.key != call.write_key]
             return [row for row in others if row.starts_at < end and row.ends_at > start]
 
-        linked = self._owners.linked_for_write(asker, wish, linked)
+        linked = self._ownership.linked_for_write(asker, wish, linked)
         own, unproven = map(overlapping, linked)
         if unproven := [row for row in unproven if not row.missing]:
-            own += self._owners.proven(asker, unproven)
-        return same_person(asker, overlapping(self._owners.current(own)))
+            own += self._ownership.proven(asker, unproven)
+        return same_person(asker, overlapping(self._ownership.current(own)))
 
     def _place(
-        self, call: Call, wish: Wish, when: datetime, owner: Owner, details: Details | None = None
+        self,
+        call: Call,
+        wish: Wish,
+        when: datetime,
+        owner: Owner,
+        details: NoteAndFields | None = None,
     ) -> Appointment:
         if wish.service:  # A refusal offers other times, which are for the same service.
             self._wishes.note_sought(call, wish)

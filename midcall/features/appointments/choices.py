@@ -18,7 +18,7 @@ _TITLES = frozenset(
 
 
 class Choices:
-    """What is in doubt is raised as a question, whose options can be picked by their place."""
+    """Hears and names services and staff. A doubt is raised as a question with options."""
 
     def __init__(self, calendar: CalendarSettings) -> None:
         self._services = calendar.services

@@ -9,9 +9,10 @@ from midcall.cli.context import operator, with_engine
 from midcall.cli.output import echo_json, echo_table, json_option
 from midcall.engine.engine import Engine
 from midcall.engine.staff_writes import perform
-from midcall.features.appointments.bookings import Appointments, Booking
+from midcall.features.appointments.bookings import Booking
 from midcall.features.appointments.connector import AppointmentBook
 from midcall.features.appointments.jobs import cancellation_by_staff
+from midcall.features.appointments.stored import StoredBookings
 from midcall.store.search import LAST_ID
 
 _ALWAYS = ["id", "start", "minutes", "state", "name", "caller"]
@@ -39,7 +40,7 @@ def appointments(
     if day:
         midnight = day.replace(tzinfo=deployment.settings.timezone)
         start, end = midnight.timestamp(), (midnight + timedelta(days=1)).timestamp()
-    bookings = Appointments(deployment.store.database).listed(start, end, cancelled=everything)
+    bookings = StoredBookings(deployment.store.database).listed(start, end, cancelled=everything)
     book = deployment.wiring.find(AppointmentBook)
     rows = [_row(engine, book, booking, as_json) for booking in bookings]
     if as_json:

@@ -11,20 +11,20 @@ from midcall.business.customers import Customers
 from midcall.business.desk import write_key
 from midcall.business.proofs import Proofs
 from midcall.features.appointments.booking_rules import BookingRules
-from midcall.features.appointments.bookings import Appointments, Booking, wall_clock
+from midcall.features.appointments.bookings import Booking
 from midcall.features.appointments.calendar_changes import CalendarChanges
-from midcall.features.appointments.calendar_sync import CalendarSync, side_by_side
-from midcall.features.appointments.changes import Changes, Request
-from midcall.features.appointments.events import Events
+from midcall.features.appointments.calendar_sync import CalendarSync
+from midcall.features.appointments.changes import CallerChanges, CallerRequest
+from midcall.features.appointments.events import Announcer
 from midcall.features.appointments.fields import PARTY_SIZE, Fields
-from midcall.features.appointments.host import Host
+from midcall.features.appointments.host import Host, side_by_side
 from midcall.features.appointments.offers import from_day
-from midcall.features.appointments.owners import Owners
+from midcall.features.appointments.ownership import Ownership
 from midcall.features.appointments.placement import CHANGING, Placement
 from midcall.features.appointments.prices import Prices
 from midcall.features.appointments.settings import CALENDAR
+from midcall.features.appointments.stored import StoredBookings
 from midcall.features.appointments.stranded import Stranded
-from midcall.features.appointments.vacancies import Vacancies
 from midcall.features.appointments.wishes import Wishes
 from midcall.settings import SettingsError
 from midcall.speech import Between, Window
@@ -44,23 +44,30 @@ UPKEEP_EVERY_S = 300
 
 
 class AppointmentBook(Connector, Agenda):
+    """The built-in `Agenda`: our own table, kept in step with any outside `Host`."""
+
     name = "calendar"
 
     def __init__(self, wiring: Wiring, host: Host | None) -> None:
         self._wiring = wiring
-        self._settings = wiring.settings
+        self._zone = wiring.settings.timezone
         self._calendar = CALENDAR.of(wiring.settings)
         self._host = host
         self.rules = BookingRules(wiring)
         self.fields = Fields(wiring)
         self._wishes = Wishes(wiring, self.rules, self.fields)
-        self.rows = Appointments(wiring.store.database, Events(wiring).announce)
+        self.rows = StoredBookings(wiring.store.database, Announcer(wiring).announce)
         self.sync = CalendarSync(host, self.rows, wiring)
-        self._vacancies = Vacancies(self._calendar, self.rules, self.sync, self.rows)
         self.placement = Placement(wiring, self.rules, self.rows, self.sync, self.fields)
-        self._owners = Owners(wiring, self.rows, self.sync)
-        self._changes = Changes(
-            wiring, self.rules, self.rows, self.fields, self._wishes, self._owners, self.placement
+        self._ownership = Ownership(wiring, self.rows, self.sync)
+        self._changes = CallerChanges(
+            wiring,
+            self.rules,
+            self.rows,
+            self.fields,
+            self._wishes,
+            self._ownership,
+            self.placement,
         )
         self.stranded = Stranded(wiring, self.rules, self.rows, self.sync)
         self.sync.on_correction = self.stranded.review_one
@@ -80,13 +87,13 @@ class AppointmentBook(Connector, Agenda):
         return [Between.of(local(each.start), local(each.end)) for each in self.rules.windows(day)]
 
     def lookups(self, asked_as: type) -> Sequence[Lookup]:
-        return self.sync.lookups()
+        return self.sync.reads.lookups()
 
     def hours_on(self, day: date) -> Sequence[tuple[time, time]]:
         return self.rules.hours().on(day)
 
     def usual_hours(self, weekday: int) -> Sequence[tuple[time, time]]:
-        return self._settings.hours.usual(weekday)
+        return self._wiring.settings.hours.usual(weekday)
 
     def free(self, call: Call, day: date, service: str = "", staff: str = "") -> list[datetime]:
         return self.search(call, from_day(day), service, staff)
@@ -99,12 +106,13 @@ class AppointmentBook(Connector, Agenda):
         self.rules.check_horizon(call, window.first)
         if service or staff:
             self._wishes.note_sought(call, wish)
-        return [self.rules.start_of(o.slot) for o in self._vacancies.first_in(call, wish, window)]
+        free = self.placement.vacancies.first_in(call, wish, window)
+        return [self.rules.start_of(each.slot) for each in free]
 
     def appointments(self, asker: Asker) -> list[Appointment]:
         self._admit(asker)
         call = asker.call
-        own = [self.shown(call, row) for row in self._owners.all(asker)]
+        own = [self._changes.shown(call, row) for row in self._ownership.all(asker)]
         call.mention(own[0].start if len(own) == 1 else None)
         call.offer(each.start for each in own)
         return own
@@ -126,7 +134,7 @@ class AppointmentBook(Connector, Agenda):
             raise call.ask("agenda.whose", otherwise=SPELLED)
         if done := self._done_before(call):
             return done
-        request = Request(when, service, staff, one_line(note), details or {})
+        request = CallerRequest(when, service, staff, one_line(note), details or {})
         return self._changes.book(replace(asker, name=name), request, answer)
 
     def move(
@@ -139,11 +147,11 @@ class AppointmentBook(Connector, Agenda):
 
     def cancel(self, asker: Asker, when: date) -> Appointment:
         self._admit(asker)
-        booking = self._owners.one(asker, when)
+        booking = self._ownership.one(asker, when)
         self._changes.check_notice(asker.call, booking)
         self.withdraw(booking, write_key(asker.call))
         asker.call.mention(None)
-        return self.shown(asker.call, booking)
+        return self._changes.shown(asker.call, booking)
 
     def withdraw(self, booking: Booking, key: str, who: str | None = None) -> None:
         """Cancel a booking, for the write with this key or for a person."""
@@ -153,19 +161,14 @@ class AppointmentBook(Connector, Agenda):
         self.rows.cancel(booking, who)
         note_change()
 
-    def is_within_notice(self, booking: Booking) -> bool:
-        """Whether it starts too soon for its caller to move or cancel it."""
-        return self.rules.is_within_notice(booking)
-
     def placed(self, call: Call) -> Appointment | None:
         booking = self.rows.made_by(write_key(call))
         if booking and booking.state == "held":
             is_there = self.sync.settle(booking)
-            return self.shown(call, replace(booking, state="booked")) if is_there else None
-        for row in self._owners.current([booking] if booking else []):
-            is_as_told = row.agreed in (None, wall_clock(row.starts_at, self._settings.timezone))
-            if booking and is_as_told and row.resource == booking.resource:
-                return self.shown(call, row)
+            return self._changes.shown(call, replace(booking, state="booked")) if is_there else None
+        for row in self._ownership.current([booking] if booking else []):
+            if booking and row.is_as_agreed(self._zone) and row.resource == booking.resource:
+                return self._changes.shown(call, row)
         return None
 
     def cancelled(self, call: Call) -> Appointment | None:
@@ -173,7 +176,7 @@ class AppointmentBook(Connector, Agenda):
         if booking is None or (booking.state == "booked" and self.sync.locate(booking)):
             return None
         self.rows.cancel(booking)
-        return self.shown(call, booking)
+        return self._changes.shown(call, booking)
 
     def booked_again(self, call: Call) -> bool:
         gone = self.rows.changed_by(write_key(call))
@@ -193,7 +196,7 @@ class AppointmentBook(Connector, Agenda):
     def upkeep(self) -> None:
         """Follow the settings, and what staff did to events that no caller asks about."""
         self.rows.tidy()
-        if count := self.rows.keep_agreed_times(self._settings.timezone):
+        if count := self.rows.keep_agreed_times(self._zone):
             log.warning("The time zone changed: %d appointments keep their time of day", count)
         try:
             self.sync.follow_all()
@@ -219,11 +222,7 @@ class AppointmentBook(Connector, Agenda):
         booking = self.rows.made_by(write_key(call))
         if booking and booking.state == "held":  # Not every calendar would refuse a second event.
             return self.placed(call)
-        return self.shown(call, booking) if booking else None
-
-    def shown(self, call: Call, booking: Booking) -> Appointment:
-        """A booking as its own caller is told it."""
-        return self._changes.shown(call, booking)
+        return self._changes.shown(call, booking) if booking else None
 
 
 def connect(wiring: Wiring) -> Connector:

@@ -16,7 +16,9 @@ from midcall.toolbox.call import Line
 _DETAILS = attrgetter("id", "ends_at", "resource", "name", "caller")
 
 
-class Events:
+class Announcer:
+    """Turns a change to a booking into an `AppointmentEvent` for its handlers."""
+
     def __init__(self, wiring: Wiring) -> None:
         self._schedule = wiring.find(StoredSchedule)
         self._staff = CALENDAR.of(wiring.settings).staff
@@ -36,7 +38,7 @@ class Events:
             type=type,
             by=by,
             id=row.id,
-            first_id=row.first_id or row.id,
+            first_id=row.lasting_id,
             start=self._local(row.starts_at),
             end=self._local(row.ends_at),
             is_window=row.is_window,

@@ -27,11 +27,9 @@ def calendar(business: str, bookings: Sequence[Booking], digest: Callable[[str],
 
 def _event(booking: Booking, digest: Callable[[str], str]) -> Event:
     """A move or a correction is a new row here, and a later version of the same event there."""
-    row_id = booking.id or 0
-    first_id = booking.first_id or row_id
     event = Event()
-    event.add("uid", digest(f"appointment {first_id}"))
-    event.add("sequence", row_id - first_id)
+    event.add("uid", digest(f"appointment {booking.lasting_id}"))
+    event.add("sequence", (booking.id or 0) - booking.lasting_id)
     event.add("dtstamp", datetime.fromtimestamp(booking.created_at, UTC))
     event.add("dtstart", datetime.fromtimestamp(booking.starts_at, UTC))
     event.add("dtend", datetime.fromtimestamp(booking.ends_at, UTC))

@@ -27,7 +27,9 @@ _TAKEN = {"when", "name", "service", "staff", "note", "instead", "confirmed", "a
 _NEEDED = "Needed for a new booking. Never make it up."
 
 
-class Details(NamedTuple):
+class NoteAndFields(NamedTuple):
+    """A booking's note, and the values of the business's own fields by name."""
+
     note: str = ""
     fields: Mapping[str, Any] = {}
 
@@ -47,7 +49,10 @@ _Postcode = Annotated[
 
 
 class Fields:
-    """To a model they are all optional: a field is asked for only once the time is free."""
+    """Makes `calendar.fields` into arguments, questions and columns.
+
+    To a model they are all optional: a field is asked for only once the time is free.
+    """
 
     def __init__(self, wiring: Wiring) -> None:
         calendar = CALENDAR.of(wiring.settings)
@@ -74,7 +79,7 @@ class Fields:
         values = self._arguments.restore(stored, self._zone) if stored else {}
         return {name: value for name, value in values.items() if value is not None}
 
-    def complete(self, call: Call, details: Details) -> Details:
+    def complete(self, call: Call, details: NoteAndFields) -> NoteAndFields:
         """With the defaults. Raises the question for the first required field that is missing."""
         values = {**self._defaults, **details.fields}
         for name, field in self.declared.items():
@@ -105,7 +110,7 @@ class Fields:
         sealed = orjson.loads(self._vault.unseal(booking.sensitive)) if booking.sensitive else {}
         return {**orjson.loads(booking.fields), **sealed}
 
-    def columns(self, details: Details, old: Booking | None = None) -> dict[str, Any]:
+    def columns(self, details: NoteAndFields, old: Booking | None = None) -> dict[str, Any]:
         """For a `Booking`. What `old` has sealed stays so, also if the settings have changed."""
         hidden = {name for name, field in self.declared.items() if field.sensitive}
         if old and old.sensitive:

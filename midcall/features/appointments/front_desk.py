@@ -1,15 +1,14 @@
 """Booking, changing and cancelling for staff: the same holds as callers, without their limits."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from midcall.business.desk import write_key
 from midcall.features.appointments.booking_rules import Wish
-from midcall.features.appointments.bookings import Booking, Denial
+from midcall.features.appointments.bookings import Booking, Owner
 from midcall.features.appointments.connector import AppointmentBook
-from midcall.features.appointments.fields import Details
-from midcall.features.appointments.owners import Owner
+from midcall.features.appointments.fields import NoteAndFields
+from midcall.features.appointments.stored import Obstacle
 from midcall.toolbox.call import Call
 from midcall.toolbox.errors import Refused
 from midcall.toolbox.run import note_change
@@ -26,7 +25,7 @@ UNSUITED = N_("That member of staff or room is not meant for this service or thi
 WARNINGS = (PAST, OFF_DUTY, UNSUITED)
 
 
-class Request(NamedTuple):
+class StaffRequest(NamedTuple):
     """What staff ask for. Without a member of staff or a room, any that suits will do."""
 
     start: datetime
@@ -38,7 +37,7 @@ class Request(NamedTuple):
 
 
 class FrontDesk:
-    """For use inside one write. A no is raised as `Refused`, with texts from above."""
+    """Does and checks one write of staff. A no is raised as `Refused`, with a text from above."""
 
     def __init__(self, book: AppointmentBook, call: Call, who: str) -> None:
         self._book = book
@@ -57,7 +56,13 @@ class FrontDesk:
         return row
 
     def place(
-        self, request: Request, owner: Owner, details: Details, old: Booking | None, *, anyway: bool
+        self,
+        request: StaffRequest,
+        owner: Owner,
+        details: NoteAndFields,
+        old: Booking | None,
+        *,
+        anyway: bool,
     ) -> None:
         """Book it, in place of `old` if any. `anyway` overrules the `WARNINGS`."""
         wish, warnings = self._wish(request, old)
@@ -68,7 +73,7 @@ class FrontDesk:
             case Booking() as booking:
                 note_change(once_per_key=True)
                 self._book.stranded.note_entered(booking, self._who)
-            case Denial.CHANGING:
+            case Obstacle.CHANGING:
                 raise Refused(CHANGING)
             case _:
                 raise Refused(TAKEN)
@@ -99,7 +104,7 @@ class FrontDesk:
             self._rows.cancel(booking, self._who)
         return booking is not None
 
-    def _wish(self, request: Request, old: Booking | None) -> tuple[Wish, list[str]]:
+    def _wish(self, request: StaffRequest, old: Booking | None) -> tuple[Wish, list[str]]:
         """With the warnings about it. There are none for what an appointment has already."""
         start, service, rules = request.start.timestamp(), request.service, self._rules
         preferred = [old.resource, old.room] if old else []
@@ -116,11 +121,7 @@ class FrontDesk:
         if not (resources and is_known) or (rules.needs_room(service) and not rooms):
             raise Refused(NO_FIT)
         end = rules.slot_at(wish, start).end
-
-        def on_duty(names: Sequence[str]) -> list[str]:
-            return [name for name in names if rules.is_on_duty(name, start, end)]
-
-        working, open_rooms = on_duty(resources), on_duty(rooms)
+        working, open_rooms = rules.working(resources, start, end), rules.working(rooms, start, end)
         is_new_time = not old or old.starts_at != start
         found = {
             PAST: is_new_time and end <= self._call.now.timestamp(),

@@ -2,10 +2,11 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Container
+from collections.abc import Callable, Container, Sequence
 from datetime import UTC, date, datetime, time, tzinfo
+from functools import partial
 from html import escape
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import orjson
 
@@ -13,6 +14,13 @@ from midcall.features.appointments.booking_rules import Wish
 from midcall.features.appointments.bookings import Booking
 from midcall.systems.connector import Connector
 from midcall.toolbox.call import Provided
+from midcall.toolbox.run import running
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+AT_ONCE = 16
+DAY_S = 86400
 
 # A calendar's editor may have turned the lines into HTML.
 _OUR_LINE = re.compile(
@@ -44,10 +52,11 @@ class Taken(Exception):
 
 
 class Host(Connector, Provided, ABC):
-    """`resource` names whose calendar is meant. What cannot be read raises: it is never empty.
+    """What a connector implements for an outside calendar. `resource` says whose is meant.
 
-    A new booking has a `proposed_id`. A host that picks its own ids keeps that one in the event,
-    to find it by when an answer is lost. A row takes whichever id its event is next reported with.
+    What cannot be read raises: it is never empty. A new booking has a `proposed_id`. A host that
+    picks its own ids keeps that one in the event, to find it by when an answer is lost. A row takes
+    whichever id its event is next reported with.
     """
 
     decides_starts = False
@@ -144,6 +153,15 @@ def renoted(description: str, booking: Booking, *, html: bool = False) -> str:
 
 def without_notes(description: str) -> str:
     return _OUR_LINE.sub("", description).strip()
+
+
+def side_by_side(job: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """The result of `job` for each item, in order. Up to `AT_ONCE` run at the same time."""
+    results: list[R] = []
+    for first in range(0, len(items), AT_ONCE):
+        run, batch = running(), items[first : first + AT_ONCE]
+        results += run.outside.together(run, [partial(job, item) for item in batch])
+    return results
 
 
 def _plain(text: str) -> str:

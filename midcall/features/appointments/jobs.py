@@ -5,10 +5,10 @@ from typing import Annotated
 
 import orjson
 
+from midcall.features.appointments.bookings import Owner
 from midcall.features.appointments.connector import AppointmentBook
-from midcall.features.appointments.fields import Details
-from midcall.features.appointments.front_desk import FrontDesk, Request
-from midcall.features.appointments.owners import Owner
+from midcall.features.appointments.fields import NoteAndFields
+from midcall.features.appointments.front_desk import FrontDesk, StaffRequest
 from midcall.toolbox.box import Toolbox
 from midcall.toolbox.call import Call
 from midcall.toolbox.spoken import Sensitive
@@ -16,6 +16,7 @@ from midcall.translation import N_
 
 box = Toolbox()
 
+# The names and arguments below as the console shows them, for its translations.
 TITLES = (
     N_("Booking by staff"),
     N_("Cancellation by staff"),
@@ -53,9 +54,9 @@ def booking_by_staff(
     # A customer's proof opens their appointments, so one that passes to another number is no more.
     customer_id = old.customer_id if old and old.caller in (None, call.caller) else None
     desk.place(
-        Request(when, minutes, service, staff, room, party_size),
+        StaffRequest(when, minutes, service, staff, room, party_size),
         Owner(name, call.caller, customer_id),
-        Details(note, orjson.loads(fields or "{}")),
+        NoteAndFields(note, orjson.loads(fields or "{}")),
         old,
         anyway=bool(anyway),
     )

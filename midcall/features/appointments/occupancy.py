@@ -10,9 +10,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from midcall.features.appointments.booking_rules import Opening, Wish
-from midcall.features.appointments.bookings import Use
 from midcall.features.appointments.host import Entry
 from midcall.features.appointments.settings import CalendarSettings
+from midcall.features.appointments.stored import Use
 
 
 class _Periods:
@@ -24,7 +24,7 @@ class _Periods:
 
 
 class Occupancy:
-    """Of the resources and rooms that a wish could have. `events` go by resource."""
+    """Tells which of a wish's resources and rooms are free, given all `uses` and `events`."""
 
     def __init__(
         self,

@@ -15,8 +15,6 @@ _DAY = timedelta(days=1)
 # An hour before this one is nearer to the evening before than to the morning after.
 _DAWN = 4
 
-Search = Callable[[Window], list[datetime]]
-
 
 def from_day(first: date) -> Window:
     return Window((Stretch(first=first),))
@@ -54,7 +52,7 @@ def is_all_day(window: Window) -> bool:
     return not window.excepted and hours == {(Stretch.start, Stretch.end)}
 
 
-def find(call: Call, window: Window, search: Search) -> list[datetime]:
+def find(call: Call, window: Window, search: Callable[[Window], list[datetime]]) -> list[datetime]:
     """The few to offer from within a window; none if it has nothing free."""
     wanted = named(window)
     day = _day_at_hand(call, window)

@@ -8,21 +8,14 @@ from math import inf
 from midcall.business.agenda import OFFERED
 from midcall.business.desk import write_key
 from midcall.features.appointments.booking_rules import DAY, BookingRules, Opening, Slot, Wish
-from midcall.features.appointments.bookings import (
-    CONSOLE,
-    Appointments,
-    Booking,
-    Denial,
-    Use,
-    wall_clock,
-)
+from midcall.features.appointments.bookings import CONSOLE, Booking, Owner, wall_clock
 from midcall.features.appointments.calendar_sync import CalendarSync
-from midcall.features.appointments.fields import Details, Fields
+from midcall.features.appointments.fields import Fields, NoteAndFields
 from midcall.features.appointments.host import Taken
 from midcall.features.appointments.occupancy import Occupancy, reach
 from midcall.features.appointments.offers import from_day, nearest
-from midcall.features.appointments.owners import Owner
 from midcall.features.appointments.settings import CALENDAR
+from midcall.features.appointments.stored import Obstacle, StoredBookings, Use
 from midcall.features.appointments.vacancies import Vacancies
 from midcall.speech import AnyOf
 from midcall.systems.connector import Wiring
@@ -34,13 +27,16 @@ CHANGING = "another write is changing that appointment"
 
 
 class Placement:
-    """A booking takes the place of `wish.moving` if any, and without `details` keeps its own."""
+    """Books a `Wish` at a time, in place of `wish.moving` if any.
+
+    Without `details`, a moved booking keeps its own.
+    """
 
     def __init__(
         self,
         wiring: Wiring,
         rules: BookingRules,
-        rows: Appointments,
+        rows: StoredBookings,
         sync: CalendarSync,
         fields: Fields,
     ) -> None:
@@ -51,10 +47,15 @@ class Placement:
         self._rows = rows
         self._sync = sync
         self._fields = fields
-        self._vacancies = Vacancies(self._calendar, rules, sync, rows)
+        self.vacancies = Vacancies(self._calendar, rules, sync.reads, rows)
 
     def place(
-        self, call: Call, wish: Wish, when: datetime, owner: Owner, details: Details | None = None
+        self,
+        call: Call,
+        wish: Wish,
+        when: datetime,
+        owner: Owner,
+        details: NoteAndFields | None = None,
     ) -> Booking:
         """Book for a caller, or raise why not with the nearest times.
 
@@ -68,57 +69,57 @@ class Placement:
         opening = next((each for each in free if each.slot.start == start), None)
         if opening is None:
             if when in call.offered(ever=True):  # It must not be offered again.
-                self._sync.coming_weeks.outdate()
+                self._sync.reads.coming_weeks.outdate()
             raise self._why_not(call, wish, when, free)
         if start != when.timestamp() and self._rules.local(start) not in call.offered(ever=True):
             raise call.ask("agenda.window", times=AnyOf([self._rules.start_of(opening.slot)]))
         if wish.moving is None:
-            details = self._fields.complete(call, details or Details())
+            details = self._fields.complete(call, details or NoteAndFields())
         wanted = self._booking(call, wish, opening.slot, owner, details)
         match self._take(wanted, wish, opening, self._calendar.max_per_caller):
             case Booking() as booking:
                 return booking
-            case Denial.TAKEN:  # Losing a race means that `free` is out of date.
+            case Obstacle.TAKEN:  # Losing a race means that `free` is out of date.
                 raise self._why_not(call, wish, when, None)
-            case Denial.TOO_MANY:
+            case Obstacle.TOO_MANY:
                 cause = N_("The caller has as many appointments as one caller may book")
                 raise Refused(call.say("agenda.too_many"), cause=cause)
-            case Denial.CHANGING:
+            case Obstacle.CHANGING:
                 raise Unavailable(CHANGING)
 
     def take(
-        self, call: Call, wish: Wish, start: float, owner: Owner, details: Details | None = None
-    ) -> Booking | Denial:
+        self,
+        call: Call,
+        wish: Wish,
+        start: float,
+        owner: Owner,
+        details: NoteAndFields | None = None,
+    ) -> Booking | Obstacle:
         """Book for staff: at any time that is free, without the hours and limits of callers."""
         wanted = Opening(self._rules.slot_at(wish, start), wish.resources, wish.rooms)
-        for opening in _own(wish, start) or self._vacancies.among(call, wish, [wanted]):
+        for opening in _own(wish, start) or self.vacancies.among(call, wish, [wanted]):
             return self._take(
                 self._booking(call, wish, opening.slot, owner, details), wish, opening
             )
-        return Denial.TAKEN
+        return Obstacle.TAKEN
 
     def _free(self, call: Call, wish: Wish, when: datetime) -> list[Opening]:
         """Those around a time. An appointment can always keep the time that it has."""
         start, old = when.timestamp(), wish.moving
         if not (old and old.starts_at == start):
             self._rules.check_horizon(call, when.date())
-            return self._vacancies.around(call, wish, when)
+            return self.vacancies.around(call, wish, when)
         slot = self._rules.slot_at(wish, start)
-
-        def on_duty(names: Sequence[str]) -> list[str]:
-            return [name for name in names if self._rules.is_on_duty(name, slot.start, slot.end)]
-
+        working = (self._rules.working(each, *slot[:2]) for each in (wish.resources, wish.rooms))
         return (
             _own(wish, start)
-            or self._vacancies.among(
-                call, wish, [Opening(slot, on_duty(wish.resources), on_duty(wish.rooms))]
-            )
-            or self._vacancies.around(call, wish, when)
+            or self.vacancies.among(call, wish, [Opening(slot, *working)])
+            or self.vacancies.around(call, wish, when)
         )
 
     def _take(
         self, wanted: Booking, wish: Wish, opening: Opening, most: float = inf
-    ) -> Booking | Denial:
+    ) -> Booking | Obstacle:
         def choose(uses: Sequence[Use]) -> Booking | None:
             left: Opening | None = opening
             if not wish.keeps(wanted.starts_at):
@@ -138,21 +139,21 @@ class Placement:
 
         period = reach(self._calendar, wanted.starts_at, wanted.ends_at)
         taken = self._rows.take(wanted, period, choose, most)
-        if isinstance(taken, Denial):
+        if isinstance(taken, Obstacle):
             return taken
         try:
             self._sync.place(taken, wish.moving)
         except Taken:
-            return Denial.TAKEN
+            return Obstacle.TAKEN
         return replace(taken, state="booked")
 
     def _booking(
-        self, call: Call, wish: Wish, slot: Slot, owner: Owner, details: Details | None
+        self, call: Call, wish: Wish, slot: Slot, owner: Owner, details: NoteAndFields | None
     ) -> Booking:
         """All but its resource and room, which are chosen under the write lock."""
         key, old = write_key(call), wish.moving
         if details is None:
-            details = Details(old.note, self._fields.values(old)) if old else Details()
+            details = NoteAndFields(old.note, self._fields.values(old)) if old else NoteAndFields()
         return Booking(
             key=key,
             changed_by=key,
@@ -168,7 +169,7 @@ class Placement:
             language=old.language if old and call.platform == CONSOLE else call.language,
             created_at=self._clock.time(),
             replaces=old.id if old else None,
-            first_id=(old.first_id or old.id) if old else None,
+            first_id=old.lasting_id if old else None,
             title=old.title if old else None,
             agreed=wall_clock(slot.start, self._zone),
             **owner._asdict(),
@@ -186,10 +187,10 @@ class Placement:
             return [self._rules.start_of(o.slot) for o in free if o.slot.start not in refused]
 
         def since(day: date) -> list[datetime]:
-            return others(self._vacancies.first_in(call, wish, from_day(day)))
+            return others(self.vacancies.first_in(call, wish, from_day(day)))
 
         if same_day is None:
-            same_day = self._vacancies.around(call, wish, when)
+            same_day = self.vacancies.around(call, wish, when)
         later = self._rules.day_of(when, wish, self._rules.hours()) + DAY
         free = others(same_day) or since(later) or since(call.now.date())
         said = [self._cause(call, wish, when), *[call.say("agenda.kept")] * bool(wish.moving)]
@@ -210,7 +211,7 @@ class Placement:
         others = [name for name in others if self._rules.gives(name, wish.service)]
         # A search is for anyone, but a move stays with its member of staff.
         if others and wish.moving and when in call.offered():
-            for opening in self._vacancies.around(call, wish._replace(resources=others), when):
+            for opening in self.vacancies.around(call, wish._replace(resources=others), when):
                 if opening.slot.start == when.timestamp():
                     return call.say("agenda.only_with", options=AnyOf(opening.resources[:OFFERED]))
         return call.say("agenda.taken", when=when)

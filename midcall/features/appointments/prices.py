@@ -14,7 +14,7 @@ _AMOUNT = re.compile(r"\d+(?:[.,]\d\d?)?")
 
 
 class Prices(Provided):
-    """Provided only where a service has a price."""
+    """The services' prices in each language. It is provided only if one has a price."""
 
     def __init__(self, settings: Settings, choices: Choices) -> None:
         self._choices = choices

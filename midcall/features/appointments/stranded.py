@@ -16,9 +16,10 @@ from types import MappingProxyType
 
 from midcall.business.todos import Todo, Todos
 from midcall.features.appointments.booking_rules import BookingRules
-from midcall.features.appointments.bookings import OUTSIDE, Appointments, Booking, wall_clock
+from midcall.features.appointments.bookings import OUTSIDE, Booking, wall_clock
 from midcall.features.appointments.calendar_sync import CalendarSync
 from midcall.features.appointments.settings import CALENDAR
+from midcall.features.appointments.stored import StoredBookings
 from midcall.settings.dated_hours import BUSINESS, DatedHours
 from midcall.store.actions import record_action
 from midcall.store.ledger import NotAllowed
@@ -68,16 +69,17 @@ _INHERIT = """UPDATE appointments SET (agreed, dealt_with) = (
 
 
 class Stranded(Todos):
+    """Notes each coming appointment's `CAUSES`, and gives a card for those that have any."""
+
     source = "appointment"
     kinds = MappingProxyType({"stranded": N_("Check appointment")})
 
     def __init__(
-        self, wiring: Wiring, rules: BookingRules, rows: Appointments, sync: CalendarSync
+        self, wiring: Wiring, rules: BookingRules, rows: StoredBookings, sync: CalendarSync
     ) -> None:
         self._database = wiring.store.database
         self._facts = wiring.store.facts
         self._hours = wiring.settings.hours
-        self._dated_hours = wiring.store.hours
         self._now = wiring.clock.time
         self._calendar = CALENDAR.of(wiring.settings)
         self._zone = wiring.settings.timezone
@@ -203,19 +205,19 @@ class Stranded(Todos):
             overlapping = _overlapping(self._rows.at_rest(start, end))
         else:
             overlapping = _overlapping(rows)
-        hours = self._dated_hours.current()
+        hours = self._rules.hours()
         duty = cache(partial(self._rules.duty, hours=hours))
         for row in rows:
             shown = wall_clock(row.starts_at, self._zone)
             day = date.fromisoformat(shown[:10])
             is_off_duty = not all(
                 any(a <= row.starts_at and row.ends_at <= b for a, b in duty(name, day))
-                for name in {row.resource, row.room or row.resource}
+                for name in row.occupies
             )
             change = is_off_duty and self._change_behind(row, hours)
             found = {
                 # With its time, so that a second shift is listed again.
-                f"shifted@{shown}": row.agreed not in (None, shown),
+                f"shifted@{shown}": not row.is_as_agreed(self._zone),
                 "resource": row.resource and row.resource not in self._rules.resources,
                 "room": row.room and row.room not in self._rules.rooms,
                 "calendar": not self._is_in_its_calendar(row),
@@ -263,8 +265,8 @@ class Stranded(Todos):
     ) -> Todo:
         now = wall_clock(row.starts_at, self._zone)
         values = {
-            "now": _readable(now),
-            "agreed": _readable(row.agreed or now),
+            "now": moment(datetime.fromisoformat(now)),
+            "agreed": moment(datetime.fromisoformat(row.agreed or now)),
             "resource": row.resource,
             "service": row.service,
         }
@@ -291,13 +293,9 @@ def _overlapping(rows: Sequence[Booking]) -> set[int | None]:
     """The ids of those that share time in one resource or room. `rows` go by their start."""
     found, running = set[int | None](), defaultdict[str, list[Booking]](list)
     for row in (row for row in rows if not row.missing):
-        for name in {row.resource, row.room or row.resource}:
+        for name in row.occupies:
             earlier = [other for other in running[name] if other.ends_at > row.starts_at]
             running[name] = [*earlier, row]
             if earlier:
                 found.update(each.id for each in running[name])
     return found
-
-
-def _readable(local: str) -> str:
-    return moment(datetime.fromisoformat(local))

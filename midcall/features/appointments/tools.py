@@ -17,8 +17,6 @@ from midcall.translation import N_
 
 box = Toolbox()
 
-# For the console.
-TITLES = N_("Service price"), N_("Party size"), N_("Note")
 # Nobody wants to hear a longer note again.
 READ_BACK_CHARS = 200
 
@@ -216,3 +214,12 @@ def read_back(call: Call, appointment: Appointment) -> Iterator[str]:
 def describe_cancelled(call: Call, appointment: Appointment) -> str:
     whose = call.say("appointment.was_for", name=label(appointment.name))
     return f"{call.say('appointment.cancelled', when=appointment.start)} {whose}"
+
+
+# The names and arguments above as the console shows them, for its translations.
+TITLES = (
+    N_("Free slots"), N_("Book appointment"), N_("List appointments"), N_("Move appointment"),
+    N_("Cancel appointment"), N_("Part of day"), N_("Service"), N_("Staff"), N_("Instead"),
+    N_("To"), N_("Morning"), N_("Afternoon"), N_("Evening"), N_("Service price"), N_("Party size"),
+    N_("Note"),
+)  # fmt: skip

@@ -5,12 +5,12 @@ from datetime import date, datetime, timedelta
 from itertools import islice
 
 from midcall.features.appointments.booking_rules import DAY, BookingRules, Opening, Wish
-from midcall.features.appointments.bookings import Appointments
-from midcall.features.appointments.calendar_sync import CalendarSync
+from midcall.features.appointments.calendar_reads import CalendarReads
 from midcall.features.appointments.host import proposed_id
 from midcall.features.appointments.occupancy import Occupancy, reach
 from midcall.features.appointments.offers import is_at, named
 from midcall.features.appointments.settings import CalendarSettings
+from midcall.features.appointments.stored import StoredBookings
 from midcall.settings.dated_hours import DatedHours
 from midcall.settings.spans import DAY_MINUTES, to_minutes
 from midcall.speech import Window
@@ -21,16 +21,18 @@ STRIDES = (1, 5, 25, 100, None)
 
 
 class Vacancies:
+    """Gives the openings that are free for a wish, each with only those who can take it."""
+
     def __init__(
         self,
         calendar: CalendarSettings,
         rules: BookingRules,
-        sync: CalendarSync,
-        rows: Appointments,
+        reads: CalendarReads,
+        rows: StoredBookings,
     ) -> None:
         self._calendar = calendar
         self._rules = rules
-        self._sync = sync
+        self._reads = reads
         self._rows = rows
 
     def around(self, call: Call, wish: Wish, when: datetime) -> list[Opening]:
@@ -81,7 +83,7 @@ class Vacancies:
         """Neither the appointment being moved nor this write's own earlier try is in its way."""
         slots = [opening.slot for day in days for opening in day]
         start, end = reach(self._calendar, min(slots).start, max(slot.end for slot in slots))
-        events, accepted = self._sync.look(wish, start, end)
+        events, accepted = self._reads.look(wish, start, end)
         old = wish.moving
         own = {old and old.event_id, proposed_id(call.write_key or "")}
         events = {who: [e for e in events[who] if not e.id or e.id not in own] for who in events}

@@ -8,7 +8,7 @@ from midcall.features.appointments.area import is_inside
 from midcall.features.appointments.booking_rules import BookingRules, Wish
 from midcall.features.appointments.bookings import Booking
 from midcall.features.appointments.choices import Choices
-from midcall.features.appointments.fields import PARTY_SIZE, POSTCODE, Details, Fields
+from midcall.features.appointments.fields import PARTY_SIZE, POSTCODE, Fields, NoteAndFields
 from midcall.features.appointments.settings import CALENDAR
 from midcall.matching import Fit, name_fit
 from midcall.systems.connector import Wiring
@@ -22,7 +22,7 @@ _DRAFT = "appointments.draft"
 
 
 class Wishes:
-    """What is missing or in doubt is raised as a question, and what is not allowed as `Refused`."""
+    """Makes a `Wish`, or raises `Refused`: for what is missing, in doubt or not allowed."""
 
     def __init__(self, wiring: Wiring, rules: BookingRules, fields: Fields) -> None:
         self._calendar = CALENDAR.of(wiring.settings)
@@ -44,7 +44,7 @@ class Wishes:
         self.check_area(call, needs)
         return needs
 
-    def details(self, asker: Asker, note: str, given: Mapping[str, Any]) -> Details:
+    def details(self, asker: Asker, note: str, given: Mapping[str, Any]) -> NoteAndFields:
         """Those given now, with those of the call's earlier tries to book for the same person."""
         call, fields = asker.call, {k: v for k, v in given.items() if k != PARTY_SIZE}
         name, earlier_note, earlier = call.recall(_DRAFT, ("", "", {}))
@@ -52,7 +52,7 @@ class Wishes:
             note, fields = note or earlier_note, self._fields.restore(earlier) | fields
         if note or fields:
             call.remember(_DRAFT, [asker.name, note, fields])
-        return Details(note, fields)
+        return NoteAndFields(note, fields)
 
     def new(self, call: Call, service: str, staff: str, party_size: int | None) -> Wish:
         """Without words for them, the service and staff are by preference those last sought."""

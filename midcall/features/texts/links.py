@@ -5,7 +5,8 @@ from hashlib import blake2s
 
 from itsdangerous import Signer
 
-from midcall.features.appointments.bookings import Appointments, Booking
+from midcall.features.appointments.bookings import Booking
+from midcall.features.appointments.stored import StoredBookings
 from midcall.systems.connector import Wiring
 
 PREFIX = "/a"
@@ -16,7 +17,7 @@ _SIGNATURE_BYTES, _SIGNATURE_CHARS, _ID_DIGITS = 12, 16, 15
 class Links:
     """A link follows its appointment's moves, and lapses at its end or when its number changes."""
 
-    def __init__(self, wiring: Wiring, rows: Appointments) -> None:
+    def __init__(self, wiring: Wiring, rows: StoredBookings) -> None:
         self._address = (wiring.settings.agent.url or "").rstrip("/")
         self._now = wiring.clock.time
         self._rows = rows
@@ -26,7 +27,7 @@ class Links:
     def to(self, booking: Booking) -> str:
         """Empty if the deployment has no public address."""
         signature = self._signer.get_signature(_signed(booking)).decode()
-        return self._address and f"{self._address}{PREFIX}/{signature}{first_id(booking)}"
+        return self._address and f"{self._address}{PREFIX}/{signature}{booking.lasting_id}"
 
     def read(self, token: str) -> Booking | None:
         """The appointment as it is now. None if the token is forged or has lapsed."""
@@ -39,10 +40,5 @@ class Links:
         return booking if self._signer.verify_signature(_signed(booking), signature) else None
 
 
-def first_id(booking: Booking) -> int:
-    """The id that an appointment keeps through all its changes."""
-    return booking.first_id or booking.id or 0
-
-
 def _signed(booking: Booking) -> str:
-    return f"{first_id(booking)} {booking.caller}"
+    return f"{booking.lasting_id} {booking.caller}"

@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from midcall.business.agenda import AppointmentEvent
-from midcall.features.appointments.bookings import CONSOLE, OVERLAPS, Booking
+from midcall.features.appointments.bookings import CONSOLE, Booking
 from midcall.features.appointments.connector import AppointmentBook
-from midcall.features.texts.links import Links, first_id
+from midcall.features.appointments.stored import OVERLAPS
+from midcall.features.texts.links import Links
 from midcall.features.texts.outbox import Outbox
 from midcall.features.texts.reminders import ReminderTimes
 from midcall.features.texts.settings import SmsSettings
@@ -105,7 +106,7 @@ class Notices(Provided):
 
     def absence_text(self, booking: Booking) -> Text | None:
         """The text that tells of this appointment's being stranded, if staff have asked for one."""
-        return self._texts.get(self._key("absence", first_id(booking), booking.starts_at))
+        return self._texts.get(self._key("absence", booking.lasting_id, booking.starts_at))
 
     def tell_stranded(self, row_ids: Collection[int]) -> None:
         """Text those of these that are still stranded, each once."""
@@ -159,7 +160,7 @@ class Notices(Provided):
         new = {row_id for row_id, first, key, _ in touched if row_id == first and key in keys}
         lines = []
         for row in self._current({row[1] for row in touched}, text.caller):
-            is_new = first_id(row) in new
+            is_new = row.lasting_id in new
             if row.state == "booked":
                 lines.append(self.line(voice, "sms.booked" if is_new else "sms.changed", row))
             elif row.changed_by in keys and row.changed_by != row.key and not is_new:
@@ -193,7 +194,7 @@ class Notices(Provided):
 
     def _add(self, kind: TextKind, bookings: Sequence[Booking]) -> None:
         def text(row: Booking) -> Text:
-            first, start, number = first_id(row), row.starts_at, row.caller or ""
+            first, start, number = row.lasting_id, row.starts_at, row.caller or ""
             key = self._key(kind, first, start)
             return Text(key, kind, number, self._now(), appointment=first, starts_at=start)
 

@@ -6,7 +6,7 @@ change of the settings, and keeps nothing else on record. It becomes a text when
 
 from datetime import datetime, time, timedelta, tzinfo
 
-from midcall.features.appointments.bookings import CONSOLE, OUTSIDE, Booking, wall_clock
+from midcall.features.appointments.bookings import CONSOLE, OUTSIDE, Booking
 from midcall.features.texts.settings import SmsSettings
 from midcall.store.rehearsals import REHEARSED
 
@@ -66,5 +66,4 @@ class ReminderTimes:
         return first.timestamp(), last.timestamp()
 
     def _is_as_agreed_by_phone(self, booking: Booking) -> bool:
-        is_as_told = booking.agreed in (None, wall_clock(booking.starts_at, self._zone))
-        return is_as_told and booking.platform not in (CONSOLE, OUTSIDE)
+        return booking.is_as_agreed(self._zone) and booking.platform not in (CONSOLE, OUTSIDE)

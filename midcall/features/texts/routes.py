@@ -14,7 +14,7 @@ from midcall.engine.deployment import Deployment
 from midcall.features.appointments.bookings import Booking
 from midcall.features.appointments.connector import AppointmentBook
 from midcall.features.texts.jobs import cancel_by_link, is_too_late
-from midcall.features.texts.links import PREFIX, first_id
+from midcall.features.texts.links import PREFIX
 from midcall.features.texts.notices import Notices
 from midcall.features.texts.stored import StoredTexts
 from midcall.features.texts.writing import fill
@@ -82,7 +82,7 @@ class AppointmentPage:
         voice = deployment.wording.voice(booking.language)
         title = deployment.settings.name or fill(voice, "sms.page.title")
         event, calendar = Event(), Calendar()
-        event.add("uid", deployment.store.vault.digest(f"text link {first_id(booking)}"))
+        event.add("uid", deployment.store.vault.digest(f"text link {booking.lasting_id}"))
         # Each download replaces the one before it in the reader's calendar.
         event.add("sequence", int(deployment.clock.time() // 60))
         event.add("dtstamp", deployment.now().astimezone(UTC))
@@ -111,7 +111,7 @@ class AppointmentPage:
             return "changed"
         if is_too_late(self._book, booking, self._deployment.now()):
             return "not_cancelled"
-        values = {"appointment": first_id(booking), "start": _start(booking)}
+        values = {"appointment": booking.lasting_id, "start": _start(booking)}
         write = staff_writes.perform(
             self._deployment, cancel_by_link, booking.key, values, booking.caller
         )

@@ -36,7 +36,7 @@ _INPUT_TYPES = {
 
 
 class Input(NamedTuple):
-    """For one of the business's own fields."""
+    """The form's input for one of the business's own fields."""
 
     name: str
     label: str

@@ -114,7 +114,7 @@ def _find(row_id: int) -> Booking:
 
 
 def _latest(booking: Booking) -> Booking:
-    return book().rows.latest(booking.first_id or booking.id or 0) or booking
+    return book().rows.latest(booking.lasting_id) or booking
 
 
 def _history(booking: Booking) -> list[Mapping[str, object]]:
@@ -123,7 +123,7 @@ def _history(booking: Booking) -> list[Mapping[str, object]]:
     sql = f"""SELECT created_at, starts_at, resource, platform, call_id,
         ({deed} IN (?2, ?3)) AS made_by, ({deed} = 'cancel') AS cancelled_by
         FROM appointments WHERE (id = ?1 OR first_id = ?1) AND state <> 'held' ORDER BY id"""
-    given = booking.first_id or booking.id, BOOKED, CHANGED
+    given = booking.lasting_id, BOOKED, CHANGED
     return list(map(dict, deployment().store.database.rows(sql, given)))
 
 

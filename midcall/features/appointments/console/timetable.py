@@ -32,6 +32,8 @@ class Block(NamedTuple):
 
 
 class Column(NamedTuple):
+    """One resource's day: its shifts, the changes to those, and what to draw."""
+
     resource: str
     day: date
     duty: Minutes
@@ -40,7 +42,7 @@ class Column(NamedTuple):
 
 
 class Timetable:
-    """A day lasts until the night that it began is over."""
+    """The days from `first` to `last`. A day lasts until the night that it began is over."""
 
     def __init__(self, first: date, last: date) -> None:
         self.days = [first + n * _DAY for n in range((last - first).days + 1)]
@@ -53,9 +55,10 @@ class Timetable:
 
     def columns(self, resources: Sequence[str], outside: Mapping[str, list[Entry]]) -> list[Column]:
         """For each day and resource. `outside` is what their outside calendars hold."""
-        rows = self._by_resource(book().rows.standing(*self.period))
+        rows = book().rows.standing(*self.period)
+        own = {each: [row for row in rows if each in row.occupies] for each in resources}
         return [
-            self._column(resource, day, rows[resource], outside.get(resource, ()))
+            self._column(resource, day, own[resource], outside.get(resource, ()))
             for day in self.days
             for resource in resources
         ]
@@ -122,14 +125,6 @@ class Timetable:
         night = max((end for _, end in to_minutes(self.hours.on(day - _DAY))), default=0)
         midnight = datetime.combine(day, time(), self._zone)
         return (midnight + timedelta(minutes=max(night - DAY_MINUTES, 0))).timestamp()
-
-    @staticmethod
-    def _by_resource(rows: Iterable[Booking]) -> dict[str, list[Booking]]:
-        found = defaultdict[str, list[Booking]](list)
-        for row in rows:
-            for each in {row.resource, row.room or row.resource}:
-                found[each].append(row)
-        return found
 
 
 def working_day(instant: float) -> date:

@@ -1,6 +1,6 @@
 """The agenda by day and by week, and its search."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cache, partial
 from pathlib import Path
@@ -111,7 +111,7 @@ def _chosen(who: str, table: Timetable) -> list[str]:
 def _outside(resources: Sequence[str], table: Timetable) -> tuple[dict[str, list[Entry]], str]:
     """What the outside calendars hold, or else why that is not known."""
     hosted = [each for each in resources if book().sync.addresses.get(each)]
-    read: Callable[[], dict[str, list[Entry]]] = partial(book().sync.busy, hosted, *table.period)
+    read = partial(book().sync.reads.busy, hosted, *table.period)
     try:
         return deployment().run_task(read, OUTSIDE_S, live=True) if hosted else {}, ""
     except EXPECTED as error:

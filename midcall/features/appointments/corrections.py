@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 from midcall.business.agenda import Answer, Asker
 from midcall.business.labels import label
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.fields import Details
+from midcall.features.appointments.fields import NoteAndFields
 from midcall.matching import Fit, name_fit
 from midcall.speech import name_key
 from midcall.toolbox.call import Call
@@ -57,7 +57,7 @@ def better_name(said: str, booked: str, call: Call) -> str:
     return booked if said.casefold() == booked.casefold() else said
 
 
-def amended(call: Call, stored: Details, given: Details) -> Details:
+def amended(call: Call, stored: NoteAndFields, given: NoteAndFields) -> NoteAndFields:
     """A new note replaces one of this call. Any other, the caller has not heard, so it stays."""
     note = stored.note
     if given.note:
@@ -66,7 +66,7 @@ def amended(call: Call, stored: Details, given: Details) -> Details:
             (each for each in replaced if f"; {note}".endswith(f"; {each}")), key=len, default=""
         )
         note = "; ".join(filter(None, [note.removesuffix(own).removesuffix("; "), given.note]))
-    return Details(note, {**stored.fields, **to_jsonable_python(given.fields)})
+    return NoteAndFields(note, {**stored.fields, **to_jsonable_python(given.fields)})
 
 
 def note_given(call: Call, note: str) -> None:

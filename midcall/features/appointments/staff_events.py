@@ -30,7 +30,9 @@ _BREAK = re.compile(r"[,;:|/()\[\]]|\s[-–—]\s")
 _NUMBER_LABEL = re.compile(r"\b(?:t[eé]l|phone|mob|mobile|gsm|cell)\b[.:]? *(?=[+(\d])", re.I)
 
 
-class Entered:
+class StaffEvents:
+    """Reads a name, a number and a service from what staff wrote in an event."""
+
     def __init__(self, settings: Settings) -> None:
         self._country = settings.country
         self._services = {

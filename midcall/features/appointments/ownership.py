@@ -11,10 +11,11 @@ from midcall.business.agenda import OFFERED, Asker
 from midcall.business.labels import label
 from midcall.business.proofs import Proofs
 from midcall.features.appointments.booking_rules import Wish
-from midcall.features.appointments.bookings import Appointments, Booking
+from midcall.features.appointments.bookings import Booking
 from midcall.features.appointments.calendar_sync import CalendarSync
-from midcall.features.appointments.entered import name_within
 from midcall.features.appointments.offers import is_at
+from midcall.features.appointments.staff_events import name_within
+from midcall.features.appointments.stored import StoredBookings
 from midcall.matching import Fit, best_fits, completes, name_fit
 from midcall.speech import AnyOf, name_key
 from midcall.speech.person_names import names_nobody
@@ -41,23 +42,19 @@ _MISSED = "appointments.missed_names"
 _DOUBTED = "appointments.doubted"
 
 
-class Owner(NamedTuple):
-    name: str
-    caller: str | None
-    customer_id: str | None
+class Candidates(NamedTuple):
+    """The coming appointments that may be an asker's."""
 
-
-class Linked(NamedTuple):
     own: list[Booking]
     """The asker's for certain."""
     unproven: list[Booking]
     """Those that only share their caller ID."""
 
 
-class Owners:
-    """No reply here depends on appointments that the asker has not proved to be theirs."""
+class Ownership:
+    """Finds an asker's own appointments. No reply depends on any that they have not proved."""
 
-    def __init__(self, wiring: Wiring, rows: Appointments, sync: CalendarSync) -> None:
+    def __init__(self, wiring: Wiring, rows: StoredBookings, sync: CalendarSync) -> None:
         self._wiring = wiring
         self._rows = rows
         self._sync = sync
@@ -86,10 +83,10 @@ class Owners:
             raise Refused(call.say("agenda.pending", when=when), cause=PENDING)
         return found[0]
 
-    def linked(self, asker: Asker) -> Linked:
+    def linked(self, asker: Asker) -> Candidates:
         """The coming appointments that may be the asker's, as our own rows have them."""
         call = asker.call
-        linked = Linked([], [])
+        linked = Candidates([], [])
         for row in self._rows.linked(call.platform, call.id, call.caller, asker.customer_id):
             (linked.own if _is_own(asker, row) else linked.unproven).append(row)
         return linked
@@ -127,28 +124,30 @@ class Owners:
         standing = [row for row in rows if row.state != "cancelled" and row.ends_at > now]
         return sorted(standing, key=lambda row: row.starts_at)
 
-    def linked_for_write(self, asker: Asker, wish: Wish, linked: Linked) -> Linked:
+    def linked_for_write(self, asker: Asker, wish: Wish, linked: Candidates) -> Candidates:
         """`linked`, with what staff have just entered around the time that a write will take."""
-        has_looked = asker.call.caller and self._sync.follow_around_plan(wish)
+        has_looked = asker.call.caller and self._sync.reads.follow_around_plan(wish)
         return self.linked(asker) if has_looked else linked
 
-    def _linked_ahead(self, asker: Asker) -> Linked:
+    def _linked_ahead(self, asker: Asker) -> Candidates:
         """`linked`, after a look at the coming weeks, and further if none is the asker's."""
-        linked = self._after(asker, partial(self._sync.follow_ahead, LOOK_AHEAD_DAYS))
+        linked = self._after(asker, partial(self._sync.reads.follow_ahead, LOOK_AHEAD_DAYS))
         if asker.name and not _has_any(asker, *linked):
-            return self._after(asker, partial(self._sync.follow_ahead, inf))
+            return self._after(asker, partial(self._sync.reads.follow_ahead, inf))
         return linked
 
-    def _linked_on(self, asker: Asker, when: date) -> Linked:
+    def _linked_on(self, asker: Asker, when: date) -> Candidates:
         """`linked`, after a look at that day if none at that time is the asker's."""
         linked = self.linked(asker)
         if _has_any(asker, _at(when, linked.own), _at(when, linked.unproven)):
             return linked
         start = datetime.combine(when, time(), asker.call.now.tzinfo)
         end = start + timedelta(days=1)
-        return self._after(asker, partial(self._sync.follow, start.timestamp(), end.timestamp()))
+        return self._after(
+            asker, partial(self._sync.reads.follow, start.timestamp(), end.timestamp())
+        )
 
-    def _after(self, asker: Asker, look: Callable[[], object]) -> Linked:
+    def _after(self, asker: Asker, look: Callable[[], object]) -> Candidates:
         """`linked`, after a look in all calendars. One that is down keeps nobody from their own."""
         try:
             if asker.call.caller:
@@ -158,7 +157,7 @@ class Owners:
                 raise
         return self.linked(asker)
 
-    def _in_name(self, asker: Asker, when: date, linked: Linked) -> list[Booking]:
+    def _in_name(self, asker: Asker, when: date, linked: Candidates) -> list[Booking]:
         """The asker's own that fit the name. If none does, the one at that time once they agree:
         models send the caller's name for a child's, and spellings get garbled."""
         call = asker.call
@@ -177,7 +176,7 @@ class Owners:
             return others[:1]
         return theirs
 
-    def _all(self, asker: Asker, linked: Linked) -> list[Booking]:
+    def _all(self, asker: Asker, linked: Candidates) -> list[Booking]:
         own, unproven = linked
         call = asker.call
         accepted = call.recall(_ACCEPTED, ()) if call.caller else ()
