@@ -17,6 +17,8 @@ from midcall.toolbox.call import Customer
 
 
 class CustomerTable(Connector, Customers):
+    """Finds customers in a file or a `[tables.NAME]`, which is indexed anew when it changes."""
+
     def __init__(self, wiring: Wiring, settings: CustomersSettings) -> None:
         self._wiring = wiring
         self._settings = settings

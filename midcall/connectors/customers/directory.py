@@ -28,7 +28,10 @@ _NO_DATES = (date(1900, 1, 1), date(1901, 1, 1))
 
 
 class Directory:
-    """Rows without an id are left out, and so are different people who have the same id."""
+    """Finds customers by phone or id.
+
+    Rows without an id are left out, and so are different people who have the same id.
+    """
 
     def __init__(self, table: Table, columns: Columns, country: str | None, *, dated: bool) -> None:
         """Dates of birth are read only if `dated`."""

@@ -1,8 +1,8 @@
 """One request to Exact: with a token, within the quota, and with its refusals understood."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any, Unpack
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar, Unpack
 
 from midcall.connectors.exact import odata, scopes
 from midcall.connectors.exact.odata import Page, Row
@@ -15,6 +15,8 @@ from midcall.toolbox.errors import Unavailable
 from midcall.toolbox.run import running
 from midcall.toolbox.system import Options, RequestFailed, Response, System
 
+T = TypeVar("T")
+
 NAME = "exact"
 RIGHTS = "users/UserHasRights"
 COUNTED_STATUSES = (400, 401, 403, 404)
@@ -25,6 +27,8 @@ _UNDERSTOOD = (401, 403, 429)
 
 
 class Api:
+    """Reads and creates records in the connected division. Each request is sent once."""
+
     def __init__(self, settings: ExactSettings, wiring: Wiring) -> None:
         self.system = System(
             NAME,
@@ -186,14 +190,13 @@ class Api:
 
 
 def together(*jobs: Callable[[], Any]) -> list[Any]:
-    """Two requests in a row take longer than a caller will wait."""
+    """Each job's result, in order. Two requests in a row take longer than a caller waits."""
     run = running()
     return run.outside.together(run, jobs)
 
 
-def if_permitted(read: Callable[[], list[Row]]) -> list[Row]:
-    """For rows that only add to an answer."""
-    try:
+def if_permitted(read: Callable[[], T]) -> T | None:
+    """What `read` gives, or None if Exact forbids it. For what only adds to an answer."""
+    with suppress(Forbidden):
         return read()
-    except Forbidden:
-        return []
+    return None

@@ -1,27 +1,23 @@
 """Exact's items, with their stock and a customer's price."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
-from typing import TypeVar
 
 from midcall.business.articles import Article, ArticlePage, Articles, Quote, Stock
 from midcall.business.customers import Customers
 from midcall.connectors.exact import odata
-from midcall.connectors.exact.api import NAME, Api, together
+from midcall.connectors.exact.api import NAME, Api, if_permitted, together
 from midcall.connectors.exact.customers import ExactCustomers
 from midcall.connectors.exact.listings import ACCOUNTS, after_version
 from midcall.connectors.exact.odata import Row
-from midcall.connectors.exact.prices import Prices
+from midcall.connectors.exact.prices import CustomerPrices
 from midcall.connectors.exact.quota import Forbidden
 from midcall.connectors.exact.sync import SWEEP_S_PER_PAGE
 from midcall.systems.connector import Wiring
 from midcall.toolbox.call import Customer
 from midcall.toolbox.lookup import Lookup
-
-T = TypeVar("T")
 
 ITEMS = "sync/Logistics/Items"
 STOCK = "read/logistics/StockPosition"
@@ -31,13 +27,15 @@ _FIELDS = """Timestamp ID Code Description Unit UnitDescription StartDate EndDat
 
 
 class ExactArticles(Articles):
+    """`Articles` for the items that are sold today. Only Exact's own customers get a price."""
+
     has_own_prices = True
     rest_per_page_s = SWEEP_S_PER_PAGE
 
     def __init__(self, api: Api, wiring: Wiring) -> None:
         self.api = api
         self.wiring = wiring
-        self._prices = Prices(api)
+        self._prices = CustomerPrices(api)
 
     @property
     def source(self) -> str:
@@ -57,11 +55,11 @@ class ExactArticles(Articles):
         return ArticlePage([_article(row) for row in rows if _is_sold(row, today)], link)
 
     def quote(self, article: Article, quantity: Decimal, customer: Customer | None) -> Quote:
-        stock = partial(_unless_forbidden, partial(self._stock, article))
+        stock = partial(if_permitted, partial(self._stock, article))
         if not (customer and self.knows(customer)):
             return Quote(stock(), None)
         price = partial(self._prices.price, article, quantity, customer, self.today())
-        return Quote(*together(stock, partial(_unless_forbidden, price)))
+        return Quote(*together(stock, partial(if_permitted, price)))
 
     def knows(self, customer: Customer) -> bool:
         return customer.source == NAME
@@ -72,8 +70,7 @@ class ExactArticles(Articles):
         ).date()
 
     def warm(self) -> None:
-        with suppress(Forbidden):
-            self._prices.parameters()
+        if_permitted(self._prices.parameters)
 
     def warnings(self, sample: Article) -> list[str]:
         found = []
@@ -117,11 +114,3 @@ def _article(row: Row) -> Article:
     }
     code, unit = (row["Code"] or "").strip(), row["UnitDescription"] or ""
     return Article(row["ID"], row["Description"] or "", code, unit, details)
-
-
-def _unless_forbidden(read: Callable[[], T]) -> T | None:
-    """Half an answer is better than none."""
-    try:
-        return read()
-    except Forbidden:
-        return None

@@ -1,4 +1,4 @@
-"""The parts put together, and their upkeep."""
+"""The connector of Exact Online, and the chores that keep its token and index fresh."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from midcall.business.orders import Orders
 from midcall.connectors.exact import doctor, sync
 from midcall.connectors.exact.api import NAME, Api
 from midcall.connectors.exact.articles import ExactArticles
-from midcall.connectors.exact.consent import Consent
+from midcall.connectors.exact.consent import OAuthConsent
 from midcall.connectors.exact.customers import ExactCustomers
 from midcall.connectors.exact.desk import ExactDesk
 from midcall.connectors.exact.invoices import SEEN_S, ExactInvoices
@@ -27,14 +27,16 @@ KEEP_ALIVE_S = 5
 
 
 class Exact(Connector, ExactCustomers, ExactInvoices, ExactDesk):
+    """Serves `Customers`, `Invoices` and `Desk`, and provides `Articles`. Tools may use `api`."""
+
     # A business that has a CRM does its follow-up there, and a shop knows more of its orders.
     second_choice_for = (Desk, Orders, Articles)
 
     def __init__(self, settings: ExactSettings, wiring: Wiring) -> None:
         self.wiring = wiring
         self.api = Api(settings, wiring)
-        self.sync = sync.Sync(self.api, wiring)
-        self.consent = Consent(self.api, settings.client_id, wiring.store.vault)
+        self.sync = sync.IndexSync(self.api, wiring)
+        self.consent = OAuthConsent(self.api, settings.client_id, wiring.store.vault)
         self.max_age_s = settings.index_max_age_minutes * 60
         self._warnings: list[str] = []
         self.systems = [self.api.system]
@@ -84,7 +86,7 @@ class Exact(Connector, ExactCustomers, ExactInvoices, ExactDesk):
 
 
 class ExactWithOrders(Exact, ExactOrders):
-    pass
+    """Also serves `Orders`, for a subscription that has them."""
 
 
 def connect(wiring: Wiring) -> Exact:

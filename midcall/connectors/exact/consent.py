@@ -15,17 +15,21 @@ DIVISIONS = "system/Divisions"
 
 
 class BadRedirect(Exception):
-    """The message says what to do instead."""
+    """The pasted address gives no consent. The message says what to do instead."""
 
 
 class Divisions(NamedTuple):
+    """The companies that the connected user can open, by number."""
+
     names: dict[int, str] | None
     """None if the app may not list them."""
     current: int | None
     """The one that the user last had open, if Exact tells."""
 
 
-class Consent:
+class OAuthConsent:
+    """Makes the link, and turns the address that it led to into a first pair of tokens."""
+
     def __init__(self, api: Api, client_id: str, vault: Vault) -> None:
         self._api = api
         self._client_id = client_id

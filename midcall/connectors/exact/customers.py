@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 
 from midcall.business.customers import Customers
 from midcall.connectors.exact import odata
-from midcall.connectors.exact.api import NAME, Api, if_permitted, together
+from midcall.connectors.exact.api import NAME, Api, together
 from midcall.connectors.exact.listings import ACCOUNTS, CONTACTS_BY_ID
-from midcall.connectors.exact.odata import Row
 from midcall.connectors.exact.phone_index import Account, Listing
-from midcall.connectors.exact.sync import Sync
+from midcall.connectors.exact.quota import Forbidden
+from midcall.connectors.exact.sync import IndexSync
 from midcall.toolbox.call import Customer
 
 # A number that more accounts list is a placeholder, and would let one guess try many postcodes.
@@ -20,9 +21,11 @@ _CODE = re.compile(rf"[0-9A-Za-z][0-9A-Za-z._-]{{0,{CODE_CHARS - 1}}}")
 
 
 class ExactCustomers(Customers):
+    """The `Customers` part of `Exact`, which sets its attributes."""
+
     facts = frozenset({"postcode"})
     api: Api
-    sync: Sync
+    sync: IndexSync
     max_age_s: float
 
     def by_phone(self, number: str) -> list[Customer]:
@@ -82,12 +85,11 @@ class ExactCustomers(Customers):
 
     def _people(self, conditions: list[str]) -> list[Listing]:
         source = CONTACTS_BY_ID
-
-        def read() -> list[Row]:
-            with self.api.expendable(source.endpoint):
-                return self.api.rows(source.endpoint, source.fields, odata.any_of(conditions))
-
-        return self.sync.listings(source, if_permitted(read) if conditions else [])
+        if conditions:
+            with suppress(Forbidden), self.api.expendable(source.endpoint):
+                rows = self.api.rows(source.endpoint, source.fields, odata.any_of(conditions))
+                return self.sync.listings(source, rows)
+        return []
 
 
 def _among(ids: Iterable[str]) -> list[str]:

@@ -23,6 +23,8 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 
 
 class Form(NamedTuple):
+    """Where a kind of filing goes: its endpoint, the names of two fields, and fixed values."""
+
     endpoint: str
     title: str
     day: str
@@ -36,11 +38,13 @@ FORMS = {
 }
 
 
-class Rejected(Exception):
-    """In Exact's own words. They may quote the caller, so they go on record but into no log."""
+class FilingRejected(Exception):
+    """Exact's reason for not filing. It may quote the caller, so it goes into no process log."""
 
 
 class ExactDesk(Desk):
+    """The `Desk` part of `Exact`. Only its own customers' filings are linked to an account."""
+
     api: Api
     wiring: Wiring
 
@@ -49,22 +53,22 @@ class ExactDesk(Desk):
         account = customer.id if customer and customer.source == NAME else None
         try:
             self._file(filing, account)
-        except Rejected:
+        except FilingRejected:
             if not account or self.api.first("crm/Accounts", "ID", f"ID eq {odata.guid(account)}"):
                 raise
             self._file(filing, None)  # The account was deleted or merged after the call.
 
     def has(self, filing: Filing) -> bool:
-        form = FORMS[filing.kind]
-        ways = f"ID eq {odata.guid(str(_id(filing)))}", odata.contains(form.title, _mark(filing))
+        form, (chosen, mark) = FORMS[filing.kind], identity(filing.kind, filing.key)
+        ways = f"ID eq {odata.guid(str(chosen))}", odata.contains(form.title, mark)
         return self.api.first(form.endpoint, "ID", odata.any_of(ways)) is not None
 
     def _file(self, filing: Filing, account: str | None) -> None:
-        form = FORMS[filing.kind]
+        form, (chosen, mark) = FORMS[filing.kind], identity(filing.kind, filing.key)
         now = datetime.fromtimestamp(self.wiring.clock.time(), self.wiring.settings.timezone)
         record = form.fixed | {
-            "ID": _id(filing),
-            form.title: _title(filing),
+            "ID": chosen,
+            form.title: _title(filing, mark),
             form.day: f"{now:%Y-%m-%d}T00:00:00",
             "Notes": _notes(filing),
         }
@@ -78,20 +82,17 @@ class ExactDesk(Desk):
         if complaint and self.has(filing):
             return
         if complaint and response.status_code == 500:
-            raise Rejected(complaint)
+            raise FilingRejected(complaint)
         raise RequestFailed(f"exact answered {response.status_code}", response)
 
 
-def _id(filing: Filing) -> UUID:
-    return uuid5(NAMESPACE_URL, f"midcall:{filing.kind}:{filing.key}")
+def identity(kind: str, key: str) -> tuple[UUID, str]:
+    """The ID that we choose for a write's record, and the mark for its title."""
+    chosen = uuid5(NAMESPACE_URL, f"midcall:{kind}:{key}")
+    return chosen, f"ref-{chosen.hex[:12]}"
 
 
-def _mark(filing: Filing) -> str:
-    return f"ref-{_id(filing).hex[:12]}"
-
-
-def _title(filing: Filing) -> str:
-    mark = _mark(filing)
+def _title(filing: Filing, mark: str) -> str:
     subject = " ".join(_CONTROLS.sub(" ", filing.subject).split())
     # Exact counts in UTF-16, where an emoji is two.
     room = 2 * (TITLE_CHARS - len(mark) - 1)

@@ -30,7 +30,9 @@ DOCTOR = "doctor"
 NOBODY = Customer(str(UUID(int=0)), "", NAME)
 
 
-class Need(NamedTuple):
+class Requirement(NamedTuple):
+    """A right that midcall uses, and the queries that show whether it works."""
+
     method: str
     endpoint: str
     queries: Sequence[Callable[[], object]] = ()
@@ -58,31 +60,35 @@ def examine(exact: "Exact") -> list[str]:
     return [f"{text} {refusals[each]}" for each, text in missed.items() if each in refusals]
 
 
-def _needs(exact: "Exact") -> Iterator[Need]:
+def _needs(exact: "Exact") -> Iterator[Requirement]:
     lookups = [partial(exact.search_phone, "+31200000000"), partial(exact.search_number, "1")]
-    yield Need("GET", ACCOUNTS.endpoint, [partial(_any_customer, exact), *lookups])
+    yield Requirement("GET", ACCOUNTS.endpoint, [partial(_any_customer, exact), *lookups])
     contacts = [partial(_any_contact, exact)]
-    yield Need("GET", CONTACTS.endpoint, contacts, "Contacts' phone numbers are not recognised.")
-    yield Need("GET", INVOICES, without="Invoices are known only by their receivables.")
+    yield Requirement(
+        "GET", CONTACTS.endpoint, contacts, "Contacts' phone numbers are not recognised."
+    )
+    yield Requirement("GET", INVOICES, without="Invoices are known only by their receivables.")
     invoice, balance = partial(exact.latest_invoice, NOBODY), partial(exact.balance, NOBODY)
-    yield Need("GET", RECEIVABLES, [exact.check_receivables, invoice, balance])
+    yield Requirement("GET", RECEIVABLES, [exact.check_receivables, invoice, balance])
     if isinstance(exact, ExactOrders) and exact.wiring.find(Orders) is exact:
-        yield Need("GET", DELIVERIES, without="Callers do not hear when their order shipped.")
+        yield Requirement(
+            "GET", DELIVERIES, without="Callers do not hear when their order shipped."
+        )
         orders = partial(exact.latest_order, NOBODY), partial(exact.order, "0")
-        yield Need("GET", ORDERS, [*orders, partial(exact.deliveries_of, [0, 1])])
+        yield Requirement("GET", ORDERS, [*orders, partial(exact.deliveries_of, [0, 1])])
     if exact.wiring.find(Desk) is exact:
         for filing in (Filing(DOCTOR, "ticket", "", ""), Filing(DOCTOR, "note", "", "")):
-            yield Need("POST", FORMS[filing.kind].endpoint, [partial(exact.has, filing)])
+            yield Requirement("POST", FORMS[filing.kind].endpoint, [partial(exact.has, filing)])
 
 
-def _lacks_right(exact: "Exact", need: Need) -> bool:
+def _lacks_right(exact: "Exact", need: Requirement) -> bool:
     try:
         return not exact.api.permits(need.method, need.endpoint)
     except Forbidden:  # Then the queries will tell.
         return False
 
 
-def _denial(need: Need) -> str:
+def _denial(need: Requirement) -> str:
     verb = "read" if need.method == "GET" else "create"
     advice = scopes.advice(need.endpoint)
     if need.endpoint == ORDERS:
@@ -90,7 +96,7 @@ def _denial(need: Need) -> str:
     return f"Exact Online does not let us {verb} {scopes.plain(need.endpoint)}. {advice}"
 
 
-def _send(exact: "Exact", need: Need) -> None:
+def _send(exact: "Exact", need: Requirement) -> None:
     try:
         for query in need.queries:
             query()

@@ -31,13 +31,15 @@ SEEN, SEEN_S = "exact.receivables_seen_at", 2 * 3600
 
 _FIELDS = "InvoiceNumber InvoiceDate DueDate AmountFC Currency Type"
 
-Ledger = dict[int, list[Row]]
+ByNumber = dict[int, list[Row]]
 """A customer's receivables by invoice number."""
-Found = tuple[Invoice | None, Ledger]
+Found = tuple[Invoice | None, ByNumber]
 """An invoice if it was made in Exact, and receivables that include all of its own."""
 
 
 class ExactInvoices(Invoices):
+    """The `Invoices` part of `Exact`. It raises `Unavailable` for another system's customer."""
+
     api: Api
     wiring: Wiring
 
@@ -54,24 +56,26 @@ class ExactInvoices(Invoices):
         bills = [row for row in recent if row["Type"] in BILLS]
         if not bills and len(recent) == RECENT:
             bills = self._raised(account, odata.any_of(f"Type eq {kind}" for kind in BILLS))
-        raised, ledger = _first(bills), _by_number(rows)
-        invoice = _newest(raised, ledger)
-        if since and not (invoice and int(invoice.number) in ledger):
+        raised, numbered = _first(bills), _by_number(rows)
+        invoice = _newest(raised, numbered)
+        if since and not (invoice and int(invoice.number) in numbered):
             quiet_since = invoice.issued if invoice else date(1900, 1, 1)
-            ledger = _by_number(self._narrowly(account, f"InvoiceDate ge datetime'{quiet_since}'"))
-            invoice = _newest(raised, ledger)
+            numbered = _by_number(
+                self._narrowly(account, f"InvoiceDate ge datetime'{quiet_since}'")
+            )
+            invoice = _newest(raised, numbered)
         if invoice is None:
             return None
-        return receivables.with_payments(invoice, ledger.get(int(invoice.number), []))
+        return receivables.with_payments(invoice, numbered.get(int(invoice.number), []))
 
     def invoice(self, customer: Customer, number: str) -> Invoice | None:
         # A number that Exact cannot hold can still be one that other software printed.
         wanted = odata.integer(number) or 0
-        raised, ledger = self._covered(customer, wanted) or self._by_itself(customer, wanted)
-        rows = ledger.get(wanted, [])
+        raised, numbered = self._covered(customer, wanted) or self._by_itself(customer, wanted)
+        rows = numbered.get(wanted, [])
         if wanted and (invoice := raised or receivables.booked(rows)):
             return receivables.with_payments(invoice, rows)
-        return _by_reference(ledger, number)
+        return _by_reference(numbered, number)
 
     def balance(self, customer: Customer) -> list[Money]:
         rows, since = self._history.kept(customer) or ([], True)
@@ -87,16 +91,15 @@ class ExactInvoices(Invoices):
 
     def check_receivables(self) -> None:
         """Missing rights can look like an empty list, which would pass for "nothing to pay"."""
-        if not self.api.first("cashflow/Receivables", "ID") and self._any_invoice():
+        any_invoice = partial(self.api.first, INVOICES, "InvoiceID", FINAL)
+        has_none = self.api.first("cashflow/Receivables", "ID") is None
+        if has_none and if_permitted(any_invoice) is not None:
             self.wiring.store.facts.note(SEEN, 0)
             raise Unavailable(
                 "Exact Online shows invoices but no receivables. Give the connected user the "
                 "right to view receivables."
             )
         self.wiring.store.facts.note(SEEN, self.wiring.clock.time())
-
-    def _any_invoice(self) -> list[Row]:
-        return if_permitted(lambda: self.api.page(INVOICES, "InvoiceID", FINAL, top=1).rows)
 
     @cached_property
     def _recent(self) -> Lookup:
@@ -159,7 +162,7 @@ class ExactInvoices(Invoices):
         where = " and ".join([f"InvoiceTo eq {account}", FINAL, *conditions])
         newest = "InvoiceDate desc,InvoiceNumber desc"
         read = partial(self.api.page, INVOICES, _FIELDS, where, top=top, order=newest)
-        return odata.bare(if_permitted(lambda: read().rows))
+        return odata.bare(if_permitted(lambda: read().rows) or [])
 
     def _narrowly(self, account: str, condition: str) -> list[Row]:
         where = f"Account eq {account} and {condition}"
@@ -185,26 +188,26 @@ def _account(customer: Customer) -> str:
     return odata.guid(customer.id)
 
 
-def _by_number(rows: list[Row]) -> Ledger:
-    ledger: Ledger = {}
+def _by_number(rows: list[Row]) -> ByNumber:
+    numbered: ByNumber = {}
     for row in rows:
         if row["InvoiceNumber"]:
-            ledger.setdefault(row["InvoiceNumber"], []).append(row)
-    return ledger
+            numbered.setdefault(row["InvoiceNumber"], []).append(row)
+    return numbered
 
 
-def _newest(raised: Invoice | None, ledger: Ledger) -> Invoice | None:
-    found = [raised, *map(receivables.booked, ledger.values())]
+def _newest(raised: Invoice | None, numbered: ByNumber) -> Invoice | None:
+    found = [raised, *map(receivables.booked, numbered.values())]
     bills = [each for each in found if each and each.state != "credit_note"]
     return max(bills, key=lambda each: (each.issued, int(each.number)), default=None)
 
 
-def _by_reference(ledger: Ledger, number: str) -> Invoice | None:
+def _by_reference(numbered: ByNumber, number: str) -> Invoice | None:
     """Other software tends to put the number that it printed in YourRef, as in "INV-0412"."""
     digits = number.lstrip("0")
     matches = [
         rows
-        for rows in ledger.values()
+        for rows in numbered.values()
         if any(re.sub(r"\D", "", row["YourRef"] or "").lstrip("0") == digits for row in rows)
     ]
     if digits and len(matches) == 1 and (invoice := receivables.booked(matches[0])):

@@ -14,7 +14,9 @@ _CONTACT_PHONES = ("Phone", "Mobile", "BusinessPhone", "BusinessMobile")
 _CONTACT_FIELDS = f"ID Account Country EndDate {' '.join(_CONTACT_PHONES)}"
 
 
-class Source(NamedTuple):
+class ListingSource(NamedTuple):
+    """An endpoint that feeds the phone index, and how to make a `Listing` of each row."""
+
     endpoint: str
     fields: str
     everyone: str
@@ -60,12 +62,14 @@ def after_version(timestamp: int) -> str:
     return f"Timestamp gt {timestamp}L"
 
 
-ACCOUNTS = Source(
+ACCOUNTS = ListingSource(
     "bulk/CRM/Accounts",
     "ID Code Name Phone Postcode Country Status Blocked EndDate",
     "Status eq 'C'",
     _account,
 )
-CONTACTS = Source("sync/CRM/Contacts", f"Timestamp {_CONTACT_FIELDS}", after_version(1), _contact)
+CONTACTS = ListingSource(
+    "sync/CRM/Contacts", f"Timestamp {_CONTACT_FIELDS}", after_version(1), _contact
+)
 # It can be filtered by ID and account, but neither by phone number nor by date.
 CONTACTS_BY_ID = CONTACTS._replace(endpoint="bulk/CRM/Contacts", fields=_CONTACT_FIELDS)

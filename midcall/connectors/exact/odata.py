@@ -16,6 +16,8 @@ _INTEGER = re.compile(r"0*([0-9]{1,10})")
 
 
 class Page(NamedTuple):
+    """One reply's rows, and the link to the next page if there is one."""
+
     rows: list[Row]
     next: str | None = None
 

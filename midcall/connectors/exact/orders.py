@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cached_property, partial
 from typing import Literal
@@ -9,7 +10,7 @@ from typing import Literal
 from midcall.business.customers import Customers
 from midcall.business.orders import Order, Orders, Parcel
 from midcall.connectors.exact import odata
-from midcall.connectors.exact.api import NAME, if_permitted, together
+from midcall.connectors.exact.api import NAME, together
 from midcall.connectors.exact.customers import ExactCustomers
 from midcall.connectors.exact.odata import Row
 from midcall.connectors.exact.quota import Forbidden
@@ -36,6 +37,8 @@ RECENT = 20
 
 
 class ExactOrders(ExactCustomers, Orders):
+    """The `Orders` part of `Exact`. An order's postcode is that of the account that ordered."""
+
     wiring: Wiring
 
     def lookups(self, asked_as: type) -> Sequence[Lookup]:
@@ -125,11 +128,9 @@ class ExactOrders(ExactCustomers, Orders):
         return _parcels(lines or [])
 
     def _delivery_lines(self, number: int) -> list[Row]:
-        def read() -> list[Row]:
-            with self.api.expendable(DELIVERIES):
-                return self.api.rows(DELIVERIES, _LINE_FIELDS, f"SalesOrderNumber eq {number}")
-
-        return if_permitted(read)
+        with suppress(Forbidden), self.api.expendable(DELIVERIES):
+            return self.api.rows(DELIVERIES, _LINE_FIELDS, f"SalesOrderNumber eq {number}")
+        return []
 
 
 def _parcels(lines: list[Row]) -> list[Parcel]:

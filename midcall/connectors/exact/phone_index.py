@@ -29,6 +29,8 @@ class Listing(NamedTuple):
 
 
 class PhoneIndex:
+    """Stores listings and finds accounts. No number, name or postcode is on disk in clear."""
+
     def __init__(self, database: Database, vault: Vault) -> None:
         self._database = database
         self._vault = vault

@@ -29,10 +29,11 @@ _MEANINGS = {
 _SITE_CURRENCIES = {"uk": "GBP", "com": "USD"}
 
 
-class Prices:
-    """A misnamed parameter would be ignored, and the list price pass for the customer's own.
+class CustomerPrices:
+    """Asks Exact for a price, with parameter names from the service's own description.
 
-    So the names are read from the service's description, once in each process.
+    A misnamed parameter would be ignored, and the list price pass for the customer's own. The names
+    are read once in each process.
     """
 
     def __init__(self, api: Api) -> None:

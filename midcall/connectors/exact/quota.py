@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from midcall.connectors.exact.stored_quota import DAY_S, MINUTE_S, Pause, Quotas, Window
+from midcall.connectors.exact.stored_quota import DAY_S, MINUTE_S, Pause, QuotaWindow, StoredQuota
 from midcall.store.database import Database
 from midcall.store.writer import MaybeStored, NotStored
 from midcall.toolbox.errors import Busy, Unavailable
@@ -22,8 +22,10 @@ class Forbidden(Unavailable):
 
 
 class Quota:
+    """Counts each request before it is sent, or raises `Unavailable` if it may not be."""
+
     def __init__(self, database: Database) -> None:
-        self.counts = Quotas(database)
+        self.counts = StoredQuota(database)
         self._now = database.clock.time
 
     def take(self, endpoint: str, live: bool, ahead: bool = False) -> None:
@@ -51,7 +53,7 @@ class Quota:
                 allowed, remaining, reset_ms = map(int, values)
                 if allowed:
                     self.counts.observe(
-                        Window(span_s, allowed, allowed - remaining, reset_ms / 1e3)
+                        QuotaWindow(span_s, allowed, allowed - remaining, reset_ms / 1e3)
                     )
 
     def pause(self, endpoint: str, seconds: float, cause: str) -> Unavailable:

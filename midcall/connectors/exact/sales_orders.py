@@ -6,14 +6,13 @@ either one finds it again among the customer's newest.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from uuid import NAMESPACE_URL, UUID, uuid5
 
 from midcall.business.articles import Article, OrderLine, OrderRejected, PlacedOrder, SalesOrders
 from midcall.business.customers import Customers
 from midcall.connectors.exact import odata, scopes
 from midcall.connectors.exact.articles import ExactArticles
 from midcall.connectors.exact.customers import ExactCustomers
-from midcall.connectors.exact.desk import REJECTED, TITLE_CHARS
+from midcall.connectors.exact.desk import REJECTED, TITLE_CHARS, identity
 from midcall.connectors.exact.odata import Row
 from midcall.connectors.exact.orders import CANCELLED, OPEN, ORDERS
 from midcall.connectors.exact.quota import Forbidden
@@ -32,6 +31,8 @@ _NEWEST_FIRST = "OrderDate desc,OrderNumber desc"
 
 
 class ExactSalesOrders(ExactArticles, SalesOrders):
+    """Exact's articles, where orders can also be entered for them."""
+
     def is_divisible(self, article: Article) -> bool:
         return bool(article.details["divisible"])
 
@@ -42,9 +43,9 @@ class ExactSalesOrders(ExactArticles, SalesOrders):
     def place(
         self, key: str, customer: Customer, lines: Sequence[OrderLine], title: str
     ) -> PlacedOrder:
-        mark = _mark(key)
+        chosen, mark = identity("order", key)
         record: Row = {
-            "OrderID": _id(key),
+            "OrderID": chosen,
             "OrderedBy": customer.id,
             "OrderDate": f"{self.today()}T00:00:00",
             "Description": f"{title[: TITLE_CHARS - len(mark) - 1]} {mark}",
@@ -117,16 +118,9 @@ class ExactSalesOrders(ExactArticles, SalesOrders):
         ]
 
 
-def _id(key: str) -> UUID:
-    return uuid5(NAMESPACE_URL, f"midcall:order:{key}")
-
-
-def _mark(key: str) -> str:
-    return f"ref-{_id(key).hex[:12]}"
-
-
 def _with_key(rows: list[Row], key: str) -> Row | None:
-    ours = (r for r in rows if r["OrderID"] == str(_id(key)) or _mark(key) in str(r["Description"]))
+    chosen, mark = identity("order", key)
+    ours = (row for row in rows if row["OrderID"] == str(chosen) or mark in str(row["Description"]))
     return next(ours, None)
 
 

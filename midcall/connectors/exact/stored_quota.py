@@ -21,7 +21,9 @@ _OBSERVE = """
 """
 
 
-class Window(NamedTuple):
+class QuotaWindow(NamedTuple):
+    """The calls allowed and used in the current minute or day."""
+
     span_s: int
     allowed: int
     used: int
@@ -29,21 +31,23 @@ class Window(NamedTuple):
 
 
 class Pause(NamedTuple):
+    """An endpoint that no process asks until then. An empty one stands for all."""
+
     endpoint: str
     until: float
     cause: str
 
 
-class Quotas:
+class StoredQuota:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._now = database.clock.time
 
-    def take(self, share: float) -> Window | None:
+    def take(self, share: float) -> QuotaWindow | None:
         """Count one call, or return the window of which that `share` is used up."""
 
-        def take(db: sqlite3.Connection) -> Window | None:
-            stored = {row[0]: Window(*row) for row in db.execute("SELECT * FROM exact_quota")}
+        def take(db: sqlite3.Connection) -> QuotaWindow | None:
+            stored = {row[0]: QuotaWindow(*row) for row in db.execute("SELECT * FROM exact_quota")}
             windows = [self._current(span_s, stored.get(span_s)) for span_s in (DAY_S, MINUTE_S)]
             for window in windows:
                 if window.used >= window.allowed * share:
@@ -56,7 +60,7 @@ class Quotas:
     def give_back(self) -> None:
         self._database.later("UPDATE exact_quota SET used = max(0, used - 1)", ())
 
-    def observe(self, window: Window) -> None:
+    def observe(self, window: QuotaWindow) -> None:
         """Replies overtake each other, so within one window the count only rises."""
         if window.reset_at > self._now():
             self._database.later(_OBSERVE, window)
@@ -74,10 +78,10 @@ class Quotas:
         self._database.change("DELETE FROM exact_pauses")
         self._database.change("DELETE FROM exact_quota")
 
-    def _current(self, span_s: int, stored: Window | None) -> Window:
+    def _current(self, span_s: int, stored: QuotaWindow | None) -> QuotaWindow:
         now = self._now()
         # A reset far ahead was recorded before the clock was set back.
         if stored and now < stored.reset_at < now + 2 * span_s:
             return stored
         allowed = stored.allowed if stored else DOCUMENTED[span_s]
-        return Window(span_s, allowed, 0, (now // span_s + 1) * span_s)
+        return QuotaWindow(span_s, allowed, 0, (now // span_s + 1) * span_s)

@@ -30,7 +30,7 @@ _KEEP = f"""
 """
 
 
-class Grants:
+class StoredTokens:
     def __init__(self, database: Database, vault: Vault) -> None:
         self._database = database
         self._vault = vault

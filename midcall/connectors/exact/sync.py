@@ -11,7 +11,7 @@ from datetime import datetime
 
 from midcall.connectors.exact import odata
 from midcall.connectors.exact.api import Api
-from midcall.connectors.exact.listings import ACCOUNTS, CONTACTS, Source, after_version
+from midcall.connectors.exact.listings import ACCOUNTS, CONTACTS, ListingSource, after_version
 from midcall.connectors.exact.odata import Page, Row
 from midcall.connectors.exact.phone_index import Listing, PhoneIndex
 from midcall.connectors.exact.quota import Forbidden
@@ -40,6 +40,8 @@ _SOURCES = (ACCOUNTS, CONTACTS)
 
 @dataclass(frozen=True)
 class Progress:
+    """How far the reading of one division has come. It is stored as JSON."""
+
     division: int | None = None
     fresh_at: float = 0
     """When the last finished pass began."""
@@ -56,7 +58,9 @@ class Progress:
     pages: int = 0
 
 
-class Sync:
+class IndexSync:
+    """Keeps the `PhoneIndex` up to date with Exact. The worker calls `advance`."""
+
     def __init__(self, api: Api, wiring: Wiring) -> None:
         self.index = PhoneIndex(wiring.store.database, wiring.store.vault)
         self._api = api
@@ -70,7 +74,7 @@ class Sync:
         fresh_at = self._progress().fresh_at
         return abs(self._now() - fresh_at) if fresh_at else None
 
-    def listings(self, source: Source, rows: list[Row]) -> list[Listing]:
+    def listings(self, source: ListingSource, rows: list[Row]) -> list[Listing]:
         today = datetime.fromtimestamp(self._now(), self._settings.timezone).date()
         return [source.listing(row, today, self._settings.country) for row in rows]
 
@@ -112,7 +116,7 @@ class Sync:
         )
         return self._save(self._finish(progress) if following == len(_SOURCES) else progress)
 
-    def _read(self, source: Source, progress: Progress) -> Page:
+    def _read(self, source: ListingSource, progress: Progress) -> Page:
         if source is ACCOUNTS:
             changed = f"Modified ge {odata.moment(max(0, progress.fresh_at - self._overlap_s))}"
             return self._page(source, source.everyone if progress.sweeping else changed, progress)
@@ -122,7 +126,7 @@ class Sync:
         except Forbidden:
             return Page([])
 
-    def _page(self, source: Source, where: str, progress: Progress) -> Page:
+    def _page(self, source: ListingSource, where: str, progress: Progress) -> Page:
         if progress.link:
             return self._api.follow(source.endpoint, progress.link)
         return self._api.page(source.endpoint, source.fields, where)

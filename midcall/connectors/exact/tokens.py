@@ -15,7 +15,7 @@ from dataclasses import replace
 
 from midcall.connectors.exact.odata import document
 from midcall.connectors.exact.settings import ExactSettings
-from midcall.connectors.exact.stored_tokens import Grant, Grants
+from midcall.connectors.exact.stored_tokens import Grant, StoredTokens
 from midcall.store.file_locks import file_lock
 from midcall.store.writer import MaybeStored, NotStored
 from midcall.systems.connector import Wiring
@@ -43,9 +43,11 @@ Pair = tuple[str, str]
 
 
 class Tokens:
+    """Gives a working access token, or raises `Unavailable` with what a person must do."""
+
     def __init__(self, system: System, settings: ExactSettings, wiring: Wiring) -> None:
         store = wiring.store
-        self.grants = Grants(store.database, store.vault)
+        self.grants = StoredTokens(store.database, store.vault)
         self._system = system
         self._clock = wiring.clock
         self._store = store

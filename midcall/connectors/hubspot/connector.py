@@ -44,18 +44,22 @@ _HINTS = {
 }
 
 
-class Kind(NamedTuple):
+class ObjectType(NamedTuple):
+    """Notes or tickets: their path in the API, and the property that holds their text."""
+
     path: str
     text_property: str
     to_contact: int
     """The id of the association type."""
 
 
-NOTES = Kind("notes", "hs_note_body", 202)
-TICKETS = Kind("tickets", "content", 16)
+NOTES = ObjectType("notes", "hs_note_body", 202)
+TICKETS = ObjectType("tickets", "content", 16)
 
 
 class HubSpot(Connector, Customers, Desk):
+    """Serves `Customers` and `Desk`. A filing is found again by a marker in its text."""
+
     def __init__(self, wiring: Wiring, settings: HubSpotSettings) -> None:
         self._settings = settings
         self._wiring = wiring
@@ -208,7 +212,7 @@ class HubSpot(Connector, Customers, Desk):
             "source_type": "PHONE",
         }
 
-    def _associated(self, contact: str, kind: Kind) -> Iterator[Json]:
+    def _associated(self, contact: str, kind: ObjectType) -> Iterator[Json]:
         """A contact's notes or tickets, the likeliest first."""
         links = _paged(partial(self._links, contact, kind))
         ids = sorted((int(link["toObjectId"]) for link in links), reverse=True)
@@ -221,7 +225,7 @@ class HubSpot(Connector, Customers, Desk):
             }
             yield from self._ask("POST", f"{kind.path}/batch/read", json=body)["results"]
 
-    def _links(self, contact: str, kind: Kind, after: str | None) -> tuple[list[Json], Json]:
+    def _links(self, contact: str, kind: ObjectType, after: str | None) -> tuple[list[Json], Json]:
         body = {"inputs": [{"id": contact} | ({"after": after} if after else {})]}
         reply = self._ask("POST", f"contacts/{kind.path}/batch/read", "associations", json=body)
         # Having none is an error too. Any other must not pass for that.
@@ -229,7 +233,7 @@ class HubSpot(Connector, Customers, Desk):
             raise RequestFailed("hubspot could not list a contact's records")
         return next(((each["to"], each) for each in reply["results"]), ([], {}))
 
-    def _records(self, kind: Kind, after: str | None) -> tuple[list[Json], Json]:
+    def _records(self, kind: ObjectType, after: str | None) -> tuple[list[Json], Json]:
         params = {"limit": BATCH, "properties": kind.text_property, "after": after}
         page = self._ask("GET", kind.path, params=params)
         return page["results"], page
@@ -267,7 +271,7 @@ def _paged(read: Callable[[str | None], tuple[list[Json], Json]]) -> Iterator[Js
     raise Unavailable("hubspot has too many records to be sure that this one is not there")
 
 
-def _kind(filing: Filing) -> Kind:
+def _kind(filing: Filing) -> ObjectType:
     return NOTES if filing.kind == "note" else TICKETS
 
 

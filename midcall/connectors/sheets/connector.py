@@ -30,6 +30,8 @@ _AS_TEXT = {"valueInputOption": "RAW"}
 
 
 class Sheets(Connector):
+    """Provides a `Sheet` for each table with `sheet`. It may write only if a tool adds rows."""
+
     def __init__(self, wiring: Wiring) -> None:
         settings = wiring.settings
         names = [name for name, table in TABLES.of(settings).items() if table.sheet]
@@ -50,6 +52,8 @@ class Sheets(Connector):
 
 
 class Sheet(Place):
+    """A `Place` that copies one tab, again after `refresh`."""
+
     def __init__(self, name: str, wiring: Wiring, google: Sheets) -> None:
         super().__init__(name, wiring)
         self.id = str(TABLES.of(wiring.settings)[name].sheet_id)
@@ -91,7 +95,7 @@ class Sheet(Place):
 
 
 class SheetInserter:
-    """The header is read for every row, since staff move columns."""
+    """The `Inserter` of a sheet. It reads the header for every row, since staff move columns."""
 
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet

@@ -30,6 +30,8 @@ VARIANT = """query($id: ID!) {
 
 
 class ShopifyArticles(Articles):
+    """`Articles` with one for each variant of a published product."""
+
     list_prices_in = "shopify"
 
     def __init__(self, shop: str, query: Callable[..., Json], clock: Clock) -> None:

@@ -79,6 +79,8 @@ class Denied(RequestFailed):
 
 
 class Shopify(Connector, KeptOrders):
+    """Serves `Orders` and provides `Articles`. It changes nothing in the shop."""
+
     def __init__(self, wiring: Wiring, settings: ShopifySettings) -> None:
         self._settings = settings
         self._zone = wiring.settings.timezone

@@ -16,6 +16,8 @@ _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|#.*|-?\w+|[^\s,]')
 
 
 class QueryError(Exception):
+    """A query is refused. `entry` goes in the reply's `errors`."""
+
     def __init__(self, message: str, code: str) -> None:
         super().__init__(message)
         self.entry = {"message": message, "extensions": {"code": code}}

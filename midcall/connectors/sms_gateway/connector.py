@@ -27,6 +27,8 @@ _VALUES |= dict.fromkeys(("key", "write_key", "sender", "token"), "reference")
 
 
 class DeclaredGateway(Gateway):
+    """Sends by `[sms.send]` and checks by `[sms.check]`. Raises SettingsError for a mistake."""
+
     name = "sms"
 
     def __init__(self, settings: Settings, sms: GatewaySettings, send: DeclaredSend) -> None:

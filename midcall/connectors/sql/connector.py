@@ -24,14 +24,14 @@ def connect(wiring: Wiring) -> Connector:
                 urls[name] = _with_driver(url)
 
     # Only now that SQLAlchemy is known to be installed.
-    from midcall.connectors.sql.database import Database
+    from midcall.connectors.sql.database import SqlDatabase
     from midcall.connectors.sql.table import SqlTable
 
     connector = Connector()
-    databases: dict[str, Database] = {}
+    databases: dict[str, SqlDatabase] = {}
     for name, url in urls.items():
         with mistakes_in(f"tables.{name}.sql"):
-            databases[url] = databases.get(url) or Database(f"sql-{name}", url, wiring.settings)
+            databases[url] = databases.get(url) or SqlDatabase(f"sql-{name}", url, wiring.settings)
     connector.services = [database.service for database in databases.values()]
     connector.provides = [SqlTable(name, wiring, databases[url]) for name, url in urls.items()]
     return connector

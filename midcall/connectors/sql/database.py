@@ -32,7 +32,9 @@ _DRIVER_OPTIONS: dict[str, dict[str, Any]] = {
 _STEPS_BETWEEN_LOOKS = 10_000
 
 
-class Database:
+class SqlDatabase:
+    """Runs work on a pooled connection, and stops it at the tool's time limit."""
+
     def __init__(self, name: str, url: str, settings: Settings) -> None:
         """Connects to nothing yet. Raises ValueError for a URL that cannot work."""
         try:

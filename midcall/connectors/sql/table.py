@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sql
 from sqlalchemy.types import NullType
 
-from midcall.connectors.sql.database import Database
+from midcall.connectors.sql.database import SqlDatabase
 from midcall.connectors.sql.settings import TABLES
 from midcall.features.tables.place import Place, RowRefused
 from midcall.features.tables.version import SearchKey, Version, Wanted
@@ -27,7 +27,9 @@ Columns = dict[str, Any]
 
 
 class SqlTable(Place):
-    def __init__(self, name: str, wiring: Wiring, database: Database) -> None:
+    """A `Place` that selects only the rows that a read asks for."""
+
+    def __init__(self, name: str, wiring: Wiring, database: SqlDatabase) -> None:
         super().__init__(name, wiring)
         self._database = database
         self._query = TABLES.of(wiring.settings)[name].query
@@ -138,7 +140,9 @@ class SqlTable(Place):
 
 
 class SqlInserter:
-    def __init__(self, table: SqlTable, database: Database) -> None:
+    """The `Inserter` of a table, which must have a column for the write key."""
+
+    def __init__(self, table: SqlTable, database: SqlDatabase) -> None:
         self._table = table
         self._database = database
 

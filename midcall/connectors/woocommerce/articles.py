@@ -32,6 +32,8 @@ class Pricing(NamedTuple):
 
 
 class WooCommerceArticles(Articles):
+    """`Articles` with one for each simple product and each variation. An id is its API path."""
+
     list_prices_in = "woocommerce"
 
     def __init__(self, system: System, hints: dict[int, str], clock: Clock) -> None:

@@ -50,6 +50,8 @@ _HINTS = {
 
 
 class WooCommerce(Connector, KeptOrders):
+    """Serves `Orders` and provides `Articles`. It changes nothing in the shop."""
+
     def __init__(self, wiring: Wiring, settings: WooCommerceSettings) -> None:
         self._zone = wiring.settings.timezone
         self._clock = wiring.clock

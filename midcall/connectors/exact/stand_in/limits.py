@@ -53,6 +53,8 @@ class Allowance:
 
 
 class ErrorLimit:
+    """Counts each endpoint's errors in the last hour, and blocks it at `ERRORS_PER_HOUR`."""
+
     def __init__(self, quirks: Quirks, clock: Clock) -> None:
         self.blocked_until: dict[str, float] = {}
         self._quirks = quirks

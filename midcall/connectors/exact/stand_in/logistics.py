@@ -25,6 +25,8 @@ _EDMX = """<?xml version="1.0" encoding="utf-8"?>
 
 
 class Logistics(Books):
+    """The `Books` of a division that also sells items."""
+
     def add_item(
         self,
         code: str,

@@ -39,6 +39,8 @@ def _refusal(status: int, error: str, description: str, **headers: str) -> Refus
 
 
 class OAuth:
+    """Issues consent codes and token pairs, and judges access tokens, as the `Quirks` say."""
+
     def __init__(self, client_id: str, client_secret: str, quirks: Quirks, clock: Clock) -> None:
         self.refreshes = 0
         self.current: Tokens | None = None

@@ -18,7 +18,9 @@ from midcall.connectors.exact.stand_in.quirks import Quirks
 OPTIONS = {"$select", "$filter", "$orderby", "$top", "$skiptoken"}
 
 
-class Read:
+class CollectionRead:
+    """Applies one request's query options to rows. A bad option raises Exact's 400."""
+
     def __init__(self, entity: Entity, url: str, query: dict[str, str], quirks: Quirks) -> None:
         if unknown := sorted(name for name in query.keys() - OPTIONS if name.startswith("$")):
             raise error(400, f"The query parameter '{unknown[0]}' is not supported.")

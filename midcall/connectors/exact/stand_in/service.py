@@ -20,7 +20,7 @@ from midcall.connectors.exact.stand_in.logistics import Logistics
 from midcall.connectors.exact.stand_in.oauth import OAuth, Tokens
 from midcall.connectors.exact.stand_in.odata import Row, error
 from midcall.connectors.exact.stand_in.quirks import Quirks
-from midcall.connectors.exact.stand_in.reads import Read
+from midcall.connectors.exact.stand_in.reads import CollectionRead
 from midcall.sandbox.messages import Request, Response
 from midcall.sandbox.server import HTML_PAGE, Clock, StandIn
 
@@ -128,7 +128,7 @@ class ExactOnline(StandIn, Logistics):
         ):
             raise error(403, "Forbidden")
         url = self.url + request.path.partition("(")[0]
-        read = Read(entity, url, request.query, self.quirks)
+        read = CollectionRead(entity, url, request.query, self.quirks)
         data: object
         if creating:
             data = read.show(self._create(request, entity, division))
