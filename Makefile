@@ -8,7 +8,7 @@ EXTRAS_run :=
 EXTRAS_dev := [dev]
 EXTRAS_bench := [dev,bench]
 
-.PHONY: demo test lint bench faults frameworks
+.PHONY: demo test lint bench faults fuzz frameworks
 
 demo: .venv/.ready-run
 	@$(BIN)/midcall demo $(ARGS)
@@ -28,6 +28,9 @@ bench: .venv/.ready-bench
 
 faults: .venv/.ready-dev
 	$(BIN)/python -m tests.faults $(ARGS)
+
+fuzz: .venv/.ready-dev
+	$(BIN)/python -m pytest -n 2 tests/fuzz --times 100 --seed $$(date +%s) $(ARGS)
 
 # LiveKit and Pipecat are large and pin what they need, so they have an environment of their own.
 frameworks: .venv/.ready-dev .venv/frameworks/.ready

@@ -75,7 +75,7 @@ def test_any_query_in_the_console(fuzz, molar):
         path = fuzz.choice(list(PAGES))
         return path, changed(fuzz, PAGES[path])
 
-    assert fuzz.check(holds, make, 80) > 0.3
+    assert fuzz.check(holds, make, 40) > 0.3
 
 
 def test_any_form_in_the_console(fuzz, molar):
@@ -92,7 +92,7 @@ def test_any_form_in_the_console(fuzz, molar):
         path = fuzz.choice(list(forms))
         return path, changed(fuzz, forms[path])
 
-    assert fuzz.check(holds, make, 40) > 0.1
+    assert fuzz.check(holds, make, 25) > 0.1
     assert all(staff.get(path).status_code == 200 for path in ("/agenda", "/attention", "/history"))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+from midcall.features.appointments.area import read_area
 from midcall.settings import SettingsError, load_settings
 from midcall.settings.address import secure_address
 from midcall.settings.closures import read_closures
@@ -23,6 +24,7 @@ SAMPLES = {
     read_spans: ["9-17", "9:00-12:30, 13:30-17:00", "9am to 5pm", "19:00-1:00", "closed"],
     read_closures: ["2027-08-02 to 2027-08-20", "31 Dec, 12-25; 05-01", "August 2-6, 2027"],
     read_duration: ["24h", "1h30", "90 min", "2 weeks and 1,5 days", "PT1H", "half an hour"],
+    read_area: ["1011-1109, 1181", "SW1A; E1 to E18", "10*"],
     read_zone: ["Europe/Amsterdam", "america/new york", "UTC+1", "EST"],
     secure_address: ["shop.example/api/", "https://a.example:8443?x=1", "http://[::1]:80"],
 }

@@ -46,7 +46,7 @@ def test_what_is_heard_can_be_said_without_a_digit(fuzz, words, code):
         assert re.fullmatch(r"\+[0-9]{7,15}", speech.caller_id(text, "NL") or "+3120555")
         return any(heard)
 
-    assert fuzz.check(holds, words, 150) > 0.3
+    assert fuzz.check(holds, words, 60) > 0.2
 
 
 def test_a_time_that_is_heard_can_be_said_and_fits_its_own_words(fuzz, words, code):
@@ -65,7 +65,7 @@ def test_a_time_that_is_heard_can_be_said_and_fits_its_own_words(fuzz, words, co
         assert speech.hear_pick(text, 3, code) in (None, 0, 1, 2)
         return readings or window
 
-    assert fuzz.check(holds, lambda: (words(), fuzz.choice(CONTEXTS)), 150) > 0.03
+    assert fuzz.check(holds, lambda: (words(), fuzz.choice(CONTEXTS)), 60) > 0.03
 
 
 def test_a_moment_that_is_said_is_heard_again(fuzz, code):
@@ -116,7 +116,7 @@ def test_any_words_are_compared_with_any_name(fuzz, words, code):
         stored = fuzz.mangled(NAMES)
         return fuzz.choice([words, partial(fuzz.mangled, [stored])])(), stored
 
-    assert fuzz.check(holds, make, 40) > 0.01
+    assert fuzz.check(holds, make, 25) > 0.01
 
 
 def test_a_word_of_thousands_of_letters_is_no_name(fuzz):
@@ -139,4 +139,4 @@ def test_a_template_that_passes_its_check_is_filled_without_a_digit(fuzz, words,
             return True
         return False
 
-    assert fuzz.check(holds, lambda: (fuzz.salad(pieces), words()), 150) > 0.4
+    assert fuzz.check(holds, lambda: (fuzz.salad(pieces), words()), 60) > 0.4

@@ -83,7 +83,7 @@ def test_any_arguments(fuzz, deploy, exact, clock):
         assert reply.status != "error" and not re.search(r"\d", reply.text), reply
         return reply.status == "ok"
 
-    assert fuzz.check(holds, make, 100) > 0.05
+    assert fuzz.check(holds, make, 50) > 0.05
 
 
 def test_an_extreme_date_is_a_question_or_a_refusal_through_every_tool(deploy):

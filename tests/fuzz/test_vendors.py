@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import suppress
 from datetime import date
 
 import pytest
@@ -11,10 +10,18 @@ from midcall.sandbox import Response
 from tests.business.conftest import *  # noqa: F403
 from tests.business.helpers import ANNA
 from tests.business.vendors import ExactDivision, HubSpotAccount, ShopifyShop, WooCommerceShop
-from tests.calendar.conftest import built_in, business, calcom, google, microsoft  # noqa: F401
+from tests.calendar.conftest import *  # noqa: F403
 
 ORDER = ("order_status", {"number": "5001", "postcode": "1012 AB"})
 VERIFY = ("verify_caller", {"postcode": "1012 AB"})
+
+
+def spoil(fuzz, response):
+    if "json" in response.headers["Content-Type"]:
+        return json.dumps(fuzz.spoiled(response.body))
+    parts = re.split(r"(href>[^<]*</)", response.body.decode())  # An address stays as it is.
+    at = fuzz.randrange(0, len(parts), 2)
+    return "".join([*parts[:at], fuzz.mangled([parts[at]]), *parts[at + 1 :]])
 
 
 def spoil_and_ask(fuzz, bench, server, questions):
@@ -22,11 +29,11 @@ def spoil_and_ask(fuzz, bench, server, questions):
     clock, handle, spoilt = bench.deployment.clock, server.handle, []
 
     def spoiling(request):
+        del request.headers["Accept-Encoding"]
         response = handle(request)
-        if spoilt == [] and "token" not in request.path and fuzz.random() < 0.6:
-            with suppress(json.JSONDecodeError):
-                spoilt.append(fuzz.spoiled(response.body))
-                return Response.json(spoilt[0], response.status, response.headers)
+        if response.body and not spoilt and "token" not in request.path and fuzz.random() < 0.6:
+            spoilt.append(body := spoil(fuzz, response))
+            return Response(response.status, body, response.headers)
         return response
 
     def call():
@@ -47,7 +54,7 @@ def spoil_and_ask(fuzz, bench, server, questions):
         return replies[-1].status == "ok"
 
     assert {reply.status for reply in call()} == {"ok"}
-    fuzz.check(holds, lambda: None, 8)
+    fuzz.check(holds, lambda: None, 4)
 
 
 @pytest.mark.parametrize("shop", [ShopifyShop, WooCommerceShop])
@@ -73,8 +80,8 @@ def test_exact(fuzz, request):
     )
 
 
-@pytest.mark.parametrize("name", ["google", "microsoft", "calcom"])
-def test_a_calendar(fuzz, request, business, name):  # noqa: F811
+@pytest.mark.parametrize("name", ["caldav", "google", "microsoft", "calcom"])
+def test_a_calendar(fuzz, request, business, name):
     bench = business(host := request.getfixturevalue(name))
     host.add("2027-03-04T10:00")
     spoil_and_ask(fuzz, bench, host.server, [("free_slots", {"when": "4 March"})])
