@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from midcall.features.appointments.bookings import Denial
 from midcall.features.appointments.connector import AppointmentBook
+from midcall.features.appointments.stored import Obstacle
 from tests.calendar.desk import ELEVEN, EVA, OTHER, TEN, TWO, book, booked, cancel, move
 from tests.calendar.front_desk import CONSOLE, Receptionist
 from tests.calendar.test_events import heard, listening, told  # noqa: F401
@@ -44,7 +44,7 @@ def test_what_was_cancelled_meanwhile_is_neither_moved_nor_confirmed(listening, 
     seen = rows_of(bench).get(1)
     cancel(call), told(bench, heard)
     moved = replace(seen, id=None, key="another", replaces=seen.id)
-    assert rows_of(bench).take(moved, (0, 0), lambda uses: moved, 9) is Denial.CHANGING
+    assert rows_of(bench).take(moved, (0, 0), lambda uses: moved, 9) is Obstacle.CHANGING
     rows_of(bench).confirm(seen)
     assert booked(bench) == told(bench, heard) == []
 
@@ -52,7 +52,7 @@ def test_what_was_cancelled_meanwhile_is_neither_moved_nor_confirmed(listening, 
 def test_a_retry_that_finds_no_place_keeps_what_its_write_has_booked(business):
     book((bench := business()).call(EVA))
     rows = rows_of(bench)
-    assert rows.take(rows.get(1), (0, 0), lambda uses: None, 9) is Denial.TAKEN
+    assert rows.take(rows.get(1), (0, 0), lambda uses: None, 9) is Obstacle.TAKEN
     assert booked(bench) == [TEN]
 
 

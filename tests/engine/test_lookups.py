@@ -15,7 +15,7 @@ from midcall.engine.runaways import runaways
 from midcall.store.answers import Question
 from midcall.systems.connector import Connector
 from midcall.toolbox.call import Line
-from midcall.toolbox.lookup import Lookup, expect_customer
+from midcall.toolbox.lookup import CallerId, Lookup, expect_customer
 from midcall.toolbox.reply import Source
 from tests.engine.desk import CALLER
 from tests.engine.test_read_ahead import EVA, TIM, ask, ring
@@ -73,6 +73,11 @@ def desk(box, erp, did, open_desk):
     def repair(customer: Customer, evas: bool = False) -> str:
         """Repair."""
         return repairs(EVA if evas else customer)
+
+    @box.read()
+    def peek(customer: Customer) -> str:
+        """Peek."""
+        return repairs.kept(customer) or "Nothing."
 
     @box.confirmed_write()
     def order() -> None:
@@ -141,16 +146,22 @@ def test_of_two_that_find_it_due_one_reads_it(desk, did, monkeypatch):
 def test_a_reply_after_a_failed_one_is_on_record_as_fresh(desk, server):
     server.fail(500)
     ring(desk)
-    ask(desk, "repair")
+    ask(desk, "peek")
     assert desk.log()[-1]["source"] == "fresh"
+
+
+def test_after_a_write_it_is_read_again(desk, did, clock):
+    ring(desk)
+    ask(desk, "order")
+    clock.advance(1)
+    ask(desk, "hello")
+    assert did["read"] == 2
 
 
 def test_what_found_no_room_is_read_at_the_next_sign(desk, did):
     did["full"] = True
     ring(desk)
     did["full"] = False
-    ask(desk, "order")
-    desk.deployment.clock.advance(1)
     ask(desk, "hello")
     assert did["read"] == 1
 
@@ -186,11 +197,10 @@ def test_each_process_warms_up_once_for_a_call(desk, box, did):
     assert did["warm"] == 2
 
 
-def test_without_a_call_id_it_only_warms_up_and_keeps_nothing(news, did, open_desk):
-    desk = open_desk()
+def test_without_a_call_id_it_only_warms_up_and_keeps_nothing(news, desk, did):
     ring(desk, None, verified=None), ring(desk, None, verified=None)
     assert did == {"warm": 2}
-    assert desk.engine.answer([]) == []
+    assert desk.engine.answer([], goes_on=True) == []
     ask(desk, "tell", call=None), ask(desk, "tell", call=None)
     assert did == {"warm": 2, "news": 2}
 
@@ -208,6 +218,30 @@ def test_nobody_waits_past_their_own_limit(news, server, open_desk, monkeypatch)
     server.wait_for(1)
     assert desk.ask("tell").status in ("timeout", "unavailable")
     until(lambda: not desk.deployment.pool.lanes["tell"], timeout_s=2)
+
+
+def test_each_argument_has_its_own_and_uses_up_one_turn(box, news, did, open_desk):
+    stock = Lookup(lambda item: did.update([item]) or item, "erp", "stock", most_a_minute=2)
+
+    @box.read()
+    def look(item: str) -> str:
+        """Look."""
+        stock.expect(item)
+        return stock.kept(item) or "Not yet."
+
+    desk = open_desk()
+    said = [ask(desk, "look", item=item).say for item in ("lamp", "lamp", "lamp", "bell", "bell")]
+    assert said == ["Not yet.", "lamp", "lamp", "Not yet.", "bell"]
+
+
+def test_what_takes_the_caller_id_is_not_read_for_a_withheld_one(desk, did):
+    def contact(number: CallerId) -> None:
+        did["contact"] += 1
+
+    desk.deployment.lookups.append(Lookup(contact, "erp", "contact"))
+    ask(desk, "hello", caller=None)
+    ask(desk, "hello", call="c2")
+    assert did["contact"] == 1
 
 
 def test_a_system_whose_changes_are_not_followed_is_read_each_time(box, news, did, open_desk):

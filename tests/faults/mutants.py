@@ -155,8 +155,11 @@ def main():
     # A failure need not be made small.
     hypothesis.settings.register_profile("mutants", phases=[hypothesis.Phase.generate])
     hypothesis.settings.load_profile("mutants")
-    switches = Switches(ROOT, [f"midcall/{name}" for name in group["files"]])
+    paths = [f"midcall/{name}" for name in group["files"]]
+    switches = Switches(ROOT, paths)
     mutants = [each for each in switches.mutants if re.search(group.get("only", ""), each.name)]
+    if bare := set(paths) - {mutant.path for mutant in mutants}:
+        sys.exit(f"{min(bare)} has no guard. If its code has moved, say where in mutants.toml.")
     campaign = Campaign(switches, mutants, record, options.jobs, until)
     with tempfile.TemporaryDirectory() as tempfile.tempdir:  # Killed tests leave their files.
         quiet = ["-pno:terminal", "-pno:cacheprovider", "-pno:faulthandler", "-o", "addopts="]

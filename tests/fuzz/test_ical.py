@@ -5,7 +5,7 @@ import pytest
 from midcall import RequestFailed
 from midcall.connectors.caldav import ical, repair
 from tests.calendar.hosts import ZONE
-from tests.calendar.test_ical import read
+from tests.calendar.test_ical import AT_TEN, NEXT, read
 from tests.conftest import MONDAY
 
 OWN_ZONE = (
@@ -18,13 +18,13 @@ STARTS = [
     "DTSTART;TZID=Own:20270204T100000|DTEND;TZID=W. Europe Standard Time:20270204T110000",
     "DTSTART;VALUE=DATE:20270302|DTEND;VALUE=DATE:20270303",
 ]
+MOVED = "RECURRENCE-ID;RANGE=THISANDFUTURE:20270305T090000Z"
 MORE = [
     "SUMMARY:Eva Smit\\, check-up|CLASS:PUBLIC|SEQUENCE:2",
     "RRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,TH;UNTIL=20280101T000000Z|EXDATE:20270311T090000Z",
     "RRULE:FREQ=MONTHLY;BYMONTHDAY=2,30;BYMONTH=2,3;COUNT=40",
     "RRULE:FREQ=MONTHLY;BYDAY=MO,TU;BYSETPOS=1|RDATE;VALUE=PERIOD:20270305T090000Z/PT1H",
-    "RRULE:FREQ=DAILY;BYHOUR=9,14|END:VEVENT|BEGIN:VEVENT|UID:a|"
-    "RECURRENCE-ID;RANGE=THISANDFUTURE:20270305T090000Z|DTSTART:20270305T110000Z",
+    f"RRULE:FREQ=DAILY;BYHOUR=9,14|{NEXT}|{MOVED}|DTSTART:20270305T110000Z",
 ]
 EVENTS = [
     f"{OWN_ZONE * ('Own' in start)}BEGIN:VEVENT|UID:a|{start}|{more}|END:VEVENT|"
@@ -58,7 +58,10 @@ def test_any_event(fuzz):
         ("DTSTART:00270204T090000Z|DURATION:PT1H", "DAILY", {repair.NO_SENSE}),
         ("DTSTART:19700204T090000Z|DTEND:20270204T100000Z", "DAILY", {repair.NO_SENSE}),
         ("DTSTART;VALUE=DATE:16040204", "YEARLY", set()),
+        (AT_TEN, f"HOURLY|{NEXT}|{MOVED}|DTSTART:00270305T090000Z", {repair.NO_SENSE}),
+        (f"DTSTART;TZID={'a/' * 2000}b:20270204T090000", "DAILY", {repair.NO_SENSE}),
     ],
+    ids=["never", "ancient", "vast", "birthday", "moved", "zone"],
 )
 def test_a_series_that_would_take_ages_to_expand(fuzz, times, rule, doubts):
     def holds(event):

@@ -20,8 +20,10 @@ WEEK_S = 7 * DAY_S
 # How far the world's clocks are ahead of UTC, and behind it.
 _AHEAD_S, _BEHIND_S = 14 * 3600, 12 * 3600
 _ZONE = re.compile(rb"BEGIN:VTIMEZONE.*?END:VTIMEZONE\s*", re.DOTALL)
-# What the libraries raise for a malformed file. OSError is for a zone named like a folder.
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError)
+# What the libraries raise for a malformed file. The last two are for a zone named like a path.
+_MALFORMED = (
+    ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError,
+)  # fmt: skip
 
 
 class File(NamedTuple):

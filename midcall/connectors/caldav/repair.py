@@ -19,6 +19,9 @@ NO_EXCEPTION = "has an exception that cannot be read, so that occurrence still b
 NO_SENSE = "cannot be read, so it blocks the days that it names, and all later ones if it repeats"
 TWO_TIMES = "has more than one start or end, so it blocks from the first to the last"
 
+_TOO_LONG = "it would take too long to expand"
+# Of one occurrence's length, and of the distance by which the rest of a series is moved.
+_MOST_YEARS = 10
 _DAY = timedelta(days=1)
 _DAILY = vRecur(FREQ="DAILY")
 _TIMES = ("DTSTART", "DTEND", "RECURRENCE-ID", "RDATE", "EXDATE")
@@ -115,6 +118,9 @@ def _exceptions(event: Event) -> Iterator[str]:
     if isinstance(event.get("RECURRENCE-ID"), vBroken):
         event["UID"] = f"{event.get('UID')} {event.pop('RECURRENCE-ID')}"  # An event of its own.
         yield NO_EXCEPTION
+    for moved in _values(event, "RECURRENCE-ID"):
+        if "RANGE" in moved.params and abs(moved.dt.year - event.start.year) > _MOST_YEARS:
+            raise OverflowError(_TOO_LONG)
     if _drop_broken(event, "EXDATE"):
         yield NO_EXCEPTION
 
@@ -130,7 +136,7 @@ def _rules(event: Event) -> Iterator[str]:
         text = str(value) if isinstance(value, vBroken) else value.to_ical().decode()
         text = "".join(text.upper().split())  # Exchange writes "BYDAY=MO, TU".
         if re.search("FREQ=(SECOND|MINUTE)LY", text) or _spans_ages(event, text):
-            raise OverflowError("it would take too long to expand")
+            raise OverflowError(_TOO_LONG)
         try:
             rules += _gregorian(text) if text else []
         except (ValueError, TypeError):
@@ -146,7 +152,7 @@ def _rules(event: Event) -> Iterator[str]:
 
 def _spans_ages(event: Event, rule: str) -> bool:
     """As after a slip in a year. Birthdays without a year do start in 1604, but are few."""
-    is_vast = event.start.year < 1900 or event.end.year - event.start.year > 10
+    is_vast = event.start.year < 1900 or event.end.year - event.start.year > _MOST_YEARS
     return is_vast and "YEARLY" not in rule and rule != ""
 
 

@@ -78,7 +78,7 @@ def _by_name(calendar: CalendarSettings, wish: Wish, uses: Sequence[Use]) -> dic
             starts[room].append(start)
             ends[room].append(until)
     gone = starts.keys() - calendar.resources.keys() - calendar.shared_rooms.keys()
-    rooms = {room for _, room, *_ in uses if room} if gone else set()
+    rooms = {room for _, room, *_ in uses} if gone else set()
 
     def periods(names: Iterable[str]) -> _Periods:
         return _Periods(*(chain(*(edges[name] for name in names)) for edges in (starts, ends)))
