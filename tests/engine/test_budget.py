@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from midcall import RequestFailed
+from midcall import RequestFailed, Unavailable
 from midcall.sandbox import Response
 from midcall.store.budgets import WINDOW_S
 from midcall.systems import budget
@@ -141,8 +141,8 @@ def test_a_permit_that_is_handed_on_lifts_no_limit(desk, server, lasting_permits
         desk.ask("look", path="/bad", caller=number(n))
     assert desk.ask("look", path="/good", caller=number(5)).status == "ok"
     assert desk.ask("look", path="/bad", caller=number(1)).status == "unavailable"
-    desk.ask("note", caller=number(6))
-    desk.work()
+    with pytest.raises(Unavailable):
+        desk.deployment.run_task(partial(desk.deployment.systems["erp"].get, "/bad"))
     assert errors(server) == 6
 
 
