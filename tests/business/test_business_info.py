@@ -102,3 +102,13 @@ def test_today_s_notice_is_heard_once_in_a_call_and_ends_at_midnight(bench, save
     assert about(bench, "parking") == "The lift is out of order. Park behind the church."
     clock.advance(14 * 3600)
     assert about(bench, "parking") == "Park behind the church."
+
+
+def test_topics_that_staff_have_answered_do_not_hide_the_next(bench, save):
+    answered = "wifi dogs lift toilet coffee bikes cards stairs music buses"
+    for topic in [*answered.split() * 3, "insurance", "insurance"]:
+        about(bench, topic)
+    bench.wait()
+    for topic in answered.split():
+        save(new_topic=topic, text="Yes.")
+    assert "insurance (2)" in bench.app.test_cli_runner().invoke(args="doctor").output

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 
 from midcall.business.info import BusinessInfo
 from midcall.business.labels import label
@@ -78,10 +79,8 @@ class Facts(Connector, BusinessInfo):
 
     def unanswered(self, most: int) -> list[Unanswered]:
         """What callers asked about that still has no answer, the most wanted first."""
-        asked = self._stored.unanswered(most * 2)
-        return [each for each in asked if not self._meant(each.topic, self._settings.language)][
-            :most
-        ]
+        asked, language = self._stored.unanswered(), self._settings.language
+        return list(islice((each for each in asked if not self._meant(each.topic, language)), most))
 
     def probe(self) -> str:
         return counted(len(self.names()), "topic")

@@ -66,8 +66,7 @@ class StoredFacts:
         sql = "INSERT OR IGNORE INTO unanswered_topics VALUES (?, ?, ?, ?)"
         self._database.later(sql, (topic, platform, call_id, at))
 
-    def unanswered(self, most: int) -> list[Unanswered]:
-        """The most wanted first."""
+    def unanswered(self) -> list[Unanswered]:
+        """The most wanted first, also those that have been given an answer since."""
         sql = "SELECT topic, count(*), max(at) FROM unanswered_topics GROUP BY 1"
-        rows = self._database.rows(f"{sql} ORDER BY 2 DESC, 3 DESC LIMIT ?", [most])
-        return [Unanswered(*row) for row in rows]
+        return [Unanswered(*row) for row in self._database.rows(f"{sql} ORDER BY 2 DESC, 3 DESC")]
