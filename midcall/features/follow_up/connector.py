@@ -1,6 +1,5 @@
 """The built-in `Inbox`."""
 
-from functools import partial
 from types import MappingProxyType
 from typing import Literal
 
@@ -8,7 +7,6 @@ from midcall.business.desk import Desk, Filing, write_key
 from midcall.business.inbox import Inbox
 from midcall.business.todos import Todo, Todos
 from midcall.features.follow_up.items import InboxItem, InboxItems
-from midcall.features.follow_up.merging import merged
 from midcall.systems.connector import Connector, Wiring
 from midcall.toolbox.call import Call, Customer
 from midcall.toolbox.run import note_change
@@ -45,8 +43,7 @@ class BuiltInInbox(Connector, Inbox, Todos):
         # Here first, so that a person sees it even while the desk is down.
         known = self._items.by_key(key)
         filing = Filing(key, kind, subject, body, customer, phone, name)
-        merge = partial(merged, language=call.language)
-        item = known or self._items.add(call, filing, urgent, merge)
+        item = known or self._items.add(call, filing, urgent)
         if item and self._desk:
             filing = _filing(item._replace(key=key), customer)
             # After a restore, an earlier attempt may have reached the desk and left no row here.

@@ -1,11 +1,12 @@
-"""Callback requests and tickets that wait for a person."""
+"""Callback requests and tickets that wait for a person, and when two of them are one."""
 
 import sqlite3
-from collections.abc import Callable
 from operator import attrgetter
 from typing import Literal, NamedTuple, cast
 
 from midcall.business.desk import Filing
+from midcall.matching.names import Fit, name_fit
+from midcall.speech.rewording import is_reworded, stems
 from midcall.store.actions import record_action
 from midcall.store.database import Database
 from midcall.store.ledger import NotAllowed
@@ -39,8 +40,7 @@ class InboxItem(NamedTuple):
 
 _particulars = attrgetter("phone", "name", "body", "urgent")
 
-Merge = Callable[[InboxItem, InboxItem], InboxItem | None]
-"""Gives an older and a newer item as one, or None if they are two."""
+REPLACES = "Replaces the request to ring"
 
 _ACTIONS = "FROM actions WHERE target = 'inbox:' || inbox.id"
 _SELECT = f"""SELECT {", ".join(InboxItem._fields[:-2])},
@@ -90,8 +90,8 @@ class InboxItems:
     def by_key(self, key: str) -> InboxItem | None:
         return next(iter(self._items("key = ?", key)), None)
 
-    def add(self, call: Call, filing: Filing, urgent: bool, merge: Merge) -> InboxItem | None:
-        """Store a write's item, or `merge` it into an open one, which then takes the write's key.
+    def add(self, call: Call, filing: Filing, urgent: bool) -> InboxItem | None:
+        """Store a write's item, or merge it into an open one, which then takes the write's key.
 
         Returns the item as it now stands, or None if the write adds nothing to it.
         """
@@ -107,8 +107,9 @@ class InboxItems:
                 old = InboxItem(*row)
                 # Writes run side by side, so a correction can get here before what it corrects.
                 is_newer = _write_id(db, new) > _write_id(db, old)
-                if both := merge(old, new) if is_newer else merge(new, old):
-                    return _update(db, old, both, new if is_newer else old)
+                older, newer = (old, new) if is_newer else (new, old)
+                if both := _merged(older, newer, call.language):
+                    return _update(db, old, both, newer)
             db.execute(_INSERT, given)
             return new
 
@@ -132,6 +133,40 @@ class InboxItems:
         return [
             InboxItem(*row) for row in self._database.rows(f"{_SELECT} WHERE {where}", parameters)
         ]
+
+
+def _merged(older: InboxItem, newer: InboxItem, language: str) -> InboxItem | None:
+    """The older item with what the newer one corrects or adds. None if they are two requests.
+
+    A later call can only add: its number may be shared or forged.
+    """
+    is_one_call = (older.platform, older.call_id) == (newer.platform, newer.call_id)
+    is_one_number = older.phone == newer.phone
+    if not (is_one_call or (is_one_number and older.phone)):
+        return None
+    if not is_reworded(older.subject, newer.subject, language):
+        return None
+    if older.name and newer.name:
+        fit = max(name_fit(a.name, b.name, language) for a, b in ((older, newer), (newer, older)))
+        if fit is Fit.NONE and older.name != newer.name:
+            return None
+        is_corrected = is_one_call and (fit > Fit.PART or len(newer.name) > len(older.name))
+    elif newer.name and not is_one_number:  # Another number with a name may be another person.
+        return None
+    else:
+        is_corrected = bool(newer.name)
+    lines = [*older.body.splitlines(), *newer.body.splitlines()]
+    if not stems(newer.subject, language) <= stems(older.subject, language):
+        lines.append(newer.subject)
+    if older.phone and newer.phone and not is_one_number:
+        # A desk cannot take back the first request, so the second says what it replaces.
+        lines = [f"{REPLACES} {older.phone}.", *(x for x in lines if not x.startswith(REPLACES))]
+    return older._replace(
+        phone=newer.phone or older.phone,
+        name=newer.name if is_corrected else older.name,
+        urgent=older.urgent or newer.urgent,
+        body="\n".join(dict.fromkeys(lines)),
+    )
 
 
 def _write_id(db: sqlite3.Connection, item: InboxItem) -> int:

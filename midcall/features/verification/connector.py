@@ -1,17 +1,20 @@
 """The built-in `Proofs`, kept in our own database."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from functools import partial
 from hmac import compare_digest
+from typing import NamedTuple
 
 from midcall.business.facts import Fact
 from midcall.business.proofs import STAFF_PLATFORMS, Known, Proofs
 from midcall.features.verification.concealment import concealed, words_key
 from midcall.features.verification.failed_proofs import FailedProofs
-from midcall.features.verification.guesses import guess
 from midcall.features.verification.questions import Questions
 from midcall.features.verification.settings import VERIFICATION
 from midcall.features.verification.verifier import Verifier
+from midcall.matching import birth_date_readings, postcode_guess, postcode_key, postcode_readings
+from midcall.speech import Language
 from midcall.speech.context import MONTH_FIRST
 from midcall.systems.connector import Chore, Connector, Wiring
 from midcall.toolbox.call import Call, Customer
@@ -68,7 +71,7 @@ class BuiltInProofs(Connector, Proofs):
             return {}
         language, month_first = call.voice.language, self._country in MONTH_FIRST
         guesses = {
-            fact: guess(fact, said[fact], known, language, month_first=month_first)
+            fact: _guess(fact, said[fact], known, language, month_first=month_first)
             for fact in sorted(said)
         }
         names = [each.name for each in guesses.values()]
@@ -171,6 +174,37 @@ class BuiltInProofs(Connector, Proofs):
 
     def _digest(self, *parts: str | None) -> str:
         return self._store.vault.digest(ascii([part and str(part) for part in parts]))
+
+
+class _Guess(NamedTuple):
+    """One answer about one fact, ready to be compared with every target."""
+
+    name: str
+    """Equal for words that are the same guess. It depends on nothing that is stored."""
+    readings: list[str]
+    """Every value that is tried."""
+    right_for: dict[str, Sequence[str | None]]
+    """By target, the values that are right, spelled as the readings are."""
+
+
+def _guess(
+    fact: Fact, words: str, known: Known, language: Language, *, month_first: bool
+) -> _Guess:
+    stored = {target: facts.get(fact, ()) for target, facts in known.items()}
+    if fact == "birth_date":
+        days = list(map(str, birth_date_readings(words, language, month_first=month_first)))
+        return _Guess(" ".join(days), days, {t: _texts(values) for t, values in stored.items()})
+    postcodes = dict.fromkeys(each for values in stored.values() for each in _texts(values))
+    readings = [key for like in postcodes for key in postcode_readings(words, like, language)]
+    return _Guess(
+        postcode_guess(words, language) or "",
+        list(dict.fromkeys(readings)),
+        {target: list(map(postcode_key, _texts(values))) for target, values in stored.items()},
+    )
+
+
+def _texts(values: Sequence[str | date | None]) -> list[str]:
+    return [str(value) for value in values if value]
 
 
 def connect(wiring: Wiring) -> Connector:
