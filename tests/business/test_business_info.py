@@ -85,6 +85,16 @@ def test_a_later_change_to_the_settings_outranks_an_edit(bench, save, deploy):
     assert about(later, "child prices") == "Children pay half."
 
 
+@pytest.mark.parametrize("line", ["", 'child_prices = "Children pay half."'])
+def test_a_translation_goes_with_the_text_that_it_translates(bench, save, deploy, line):
+    save(topic="child_prices", language="nl", text="Kinderen zijn gratis.")
+    assert about(bench, "child prices", reply_language="nl") == "Kinderen zijn gratis."
+    database = str(bench.deployment.store.database.path)
+    settings = FACTS.replace('child_prices = "Children are free."', line)
+    later = deploy(box, settings, MIDCALL_DATABASE=database)
+    assert "gratis" not in about(later, "child prices", reply_language="nl")
+
+
 def test_a_colleague_s_edit_is_not_overwritten_unseen(bench, save, clock):
     opened_at = clock.time()
     save(topic="parking", text="First.")

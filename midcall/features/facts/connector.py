@@ -69,7 +69,7 @@ class Facts(Connector, BusinessInfo):
     def edits(self, topic: str) -> dict[str, Edit]:
         """By language, those that count. A later change to the settings outranks an edit."""
         stored = self._stored.edits(topic)
-        return {e.language: e for e in stored if e.basis == self._basis(topic, e.language)}
+        return {e.language: e for e in stored if self._counts(e)}
 
     def edit(self, topic: str, language: str, text: str, who: str, seen_at: float) -> None:
         """From now on callers hear this. An empty text goes back to the settings' own."""
@@ -98,9 +98,16 @@ class Facts(Connector, BusinessInfo):
             names[topic] += fact.also_called
         return hear_choice(words, names, language)
 
+    def _counts(self, edit: Edit) -> bool:
+        # What staff added by themselves has no basis, and stays until the settings have that text.
+        bases = self._basis(edit.topic, edit.language), self.given(edit.topic, edit.language)
+        return edit.basis in bases
+
     def _basis(self, topic: str, language: str) -> str:
-        today = datetime.fromtimestamp(self._clock.time(), self._settings.timezone).date()
-        return today.isoformat() if topic == NOTICE else self.given(topic, language)
+        """The notice's day, or the text in the settings that an edit replaces or translates."""
+        if topic == NOTICE:
+            return str(datetime.fromtimestamp(self._clock.time(), self._settings.timezone).date())
+        return self.given(topic, language) or self._any_given(topic)
 
     def _any_given(self, topic: str) -> str:
         return next(iter(self._facts[topic].say.values())) if topic in self._facts else ""

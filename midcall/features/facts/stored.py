@@ -16,7 +16,7 @@ class Edit(NamedTuple):
     language: str
     text: str
     basis: str
-    """It counts while this holds: the text in the settings that it replaced, or a notice's day."""
+    """It counts while this holds: the settings' text that it replaced or translated, or a day."""
     who: str
     at: float
 
