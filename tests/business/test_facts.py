@@ -6,6 +6,7 @@ import pytest
 
 from midcall import Customer, Toolbox
 from midcall.business.proofs import Proofs
+from midcall.matching import postcode_readings
 from midcall.settings import SettingsError
 from midcall.toolbox.call import Line
 from tests.business.helpers import ANNA, BRAM, stranger, verified
@@ -332,3 +333,10 @@ def test_a_tool_of_one_s_own_judges_nothing_without_a_call_id_or_a_target(practi
 def test_the_system_is_not_asked_before_there_is_a_fact_to_check(with_hubspot, hubspot):
     hubspot.fail(500, times=None)
     assert give(with_hubspot().call(ANNA)).text == "What is your postcode?"
+
+
+def test_words_that_count_as_no_guess_prove_nothing(practice):
+    deployment, said = practice().deployment, "on to it oct that"
+    assert "1280CT" in postcode_readings(said, "1012 AB", "en")
+    call, known = deployment.call(Line("test", "c1")), {"7": {"postcode": ["1280 CT"]}}
+    assert not deployment.wiring.find(Proofs).judge(call, "7", {"postcode": said}, known)

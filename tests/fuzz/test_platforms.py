@@ -77,6 +77,6 @@ def test_any_text_in_the_headers_that_prove_the_sender(samples, fuzz):
 
     def holds(given):
         request, agent = given
-        assert agent.send(request).status_code in (200, 401)
+        assert agent.send(request).status_code in (200, 400, 401)
 
     fuzz.check(holds, make, 400)

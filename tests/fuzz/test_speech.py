@@ -96,7 +96,7 @@ def test_a_proof_has_few_readings(fuzz, words, code):
         postcodes = matching.postcode_readings(text, "1012 AB", code)
         births = matching.birth_date_readings(text, code)
         assert len(postcodes) <= 8 and len(births) <= 8
-        assert not postcodes or matching.postcode_guess(text, code), "a free guess"
+        assert all(each.isalnum() and each == each.upper() for each in postcodes)
         return postcodes or births
 
     assert fuzz.check(holds, words, 100) > 0.01

@@ -196,9 +196,11 @@ def _guess(
         return _Guess(" ".join(days), days, {t: _texts(values) for t, values in stored.items()})
     postcodes = dict.fromkeys(each for values in stored.values() for each in _texts(values))
     readings = [key for like in postcodes for key in postcode_readings(words, like, language)]
+    name = postcode_guess(words, language)
     return _Guess(
-        postcode_guess(words, language) or "",
-        list(dict.fromkeys(readings)),
+        name or "",
+        # All words without a name count as one attempt, so none of them may be right.
+        list(dict.fromkeys(readings)) if name else [],
         {target: list(map(postcode_key, _texts(values))) for target, values in stored.items()},
     )
 
