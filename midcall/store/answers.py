@@ -164,7 +164,7 @@ class Answers:
         )
         for sealed, status, source in rows:
             text, _, notes = self._vault.unseal(sealed).partition("\n")
-            loaded = Notes.load(orjson.loads(notes))
+            loaded = Notes.load(orjson.loads(notes)) if notes else Notes()  # Format 2 had none.
             return Answer(Reply(text, Status(status), Source(source)), loaded)
         return None
 

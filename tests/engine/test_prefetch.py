@@ -47,6 +47,13 @@ def test_the_answer_is_ready_in_any_process_and_used_once(desk, box, server):
     assert [row["source"] for row in other.log()] == ["ahead", "prefetched", "fresh"]
 
 
+def test_an_answer_that_was_kept_before_an_upgrade_is_given(desk):
+    start(desk)
+    sealed = desk.deployment.store.vault.seal("As format two kept it.")
+    desk.database.change("UPDATE answers SET reply = ? WHERE reply IS NOT NULL", [sealed])
+    assert desk.ask("balance") == ("As format two kept it.", "ok")
+
+
 def test_a_question_waits_for_a_prefetch_in_flight(desk, server, threads):
     server.fail("hang")
     start(desk, wait=False)
