@@ -1,4 +1,4 @@
-"""Whatever a vendor answers, the caller hears no raw value, and is served again afterwards."""
+"""Whatever a vendor answers, the caller hears no raw value."""
 
 import json
 import re
