@@ -17,18 +17,22 @@ SERVERS = {
     "FastAPI + httpx + RQ": f"{UVICORN}fastapi_peers:with_httpx",
     "FastMCP + httpx + RQ": FASTMCP,
 }
-ROUNDS, SECONDS = 12, 0.8
+ROUNDS, SECONDS = 7, 1.5
 METERED = ("metered_status", *load.READ[1:])
 
 
 def rate(on, name, job):
     compose = load.mcp_message if SERVERS[name] == FASTMCP else load.tool_message
-    return load.run(load.crowd(on.port, job, 16, SECONDS, warm_s=0.2, compose=compose))[0].rate
+    return load.run(load.crowd(on.port, job, 16, SECONDS, warm_s=0.5, compose=compose))[0].rate
 
 
-def in_turns(stages, turns):
-    """Each turn's median. All servers run at once, so that the machine's mood touches all alike."""
-    rounds = [[rate(stages[name], name, job) for name, job in turns] for _ in range(ROUNDS)]
+def in_turns(turns):
+    """Each turn's median, on new servers. They take turns, since the machine's speed drifts."""
+    with ExitStack() as stack:
+        stages = [stack.enter_context(stage(SERVERS[name])) for name, _ in turns]
+        rounds = [
+            [rate(on, *turn) for on, turn in zip(stages, turns, strict=True)] for _ in range(ROUNDS)
+        ]
     return list(map(median, zip(*rounds, strict=True)))
 
 
@@ -37,11 +41,8 @@ def beside(rate, base):
 
 
 def measure():
-    with ExitStack() as stack:
-        stages = {name: stack.enter_context(stage(server)) for name, server in SERVERS.items()}
-        turns = [(name, load.READ) for name in SERVERS]
-        metered, *reads = in_turns(stages, [("midcall", METERED), *turns])
-        writes = in_turns(stages, [(name, load.WRITE) for name in SERVERS])
+    metered, *reads = in_turns([("midcall", METERED), *((name, load.READ) for name in SERVERS)])
+    writes = in_turns([(name, load.WRITE) for name in SERVERS])
     results = dict(zip(SERVERS, zip(reads, writes, strict=True), strict=True))
     base_read, base_write = results[BASELINE]
     for name, (read, write) in results.items():

@@ -24,7 +24,7 @@ class WholeResponse(wsgi.Response):
         if self.headers_sent or self.response_length != len(arg) or self.req.method == "HEAD":
             super().write(arg)
             return
-        lines = [*self.default_headers(), *(f"{name}: {value}\r\n" for name, value in self.headers)]
+        lines = self.default_headers() + [f"{name}: {value}\r\n" for name, value in self.headers]
         self.headers_sent, self.sent = True, len(arg)
         self.sock.sendall(f"{''.join(lines)}\r\n".encode("latin-1") + arg)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import orjson
+from msgspec import structs
 
 from midcall.store.database import Database
 from midcall.store.vault import Vault
@@ -136,7 +137,7 @@ class Answers:
         self, question: Question, started_at: float, reply: Reply, for_s: float, notes: Notes
     ) -> None:
         # A reply is one line, so its notes can follow on a second.
-        second = orjson.dumps(notes, default=list).decode()
+        second = orjson.dumps(structs.asdict(notes), default=list).decode()
         sealed = self._vault.seal(f"{reply.text}\n{second}")
         until = self._now() + for_s
         self._database.later(_KEEP, (reply.status, sealed, until, *question, started_at))

@@ -1,9 +1,10 @@
 """The call's memory, as one invocation reads it and adds to it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
 from datetime import date, datetime, tzinfo
 from typing import Any, NamedTuple, Self
+
+from msgspec import Struct, field, structs
 
 Record = dict[str, Any]
 """All that a call remembers, as JSON by name. midcall's own names start with a dot."""
@@ -27,8 +28,7 @@ class Option(NamedTuple):
     """What it was called; None for a day or moment."""
 
 
-@dataclass(slots=True)
-class Notes:
+class Notes(Struct):
     """What one invocation adds to the memory. It counts once the caller is given its reply."""
 
     kept: Record = field(default_factory=dict)
@@ -43,7 +43,7 @@ class Notes:
     @classmethod
     def load(cls, fields: dict[str, Any]) -> Self:
         """From its fields as JSON."""
-        return replace(cls(**fields), offered=[Option(*each) for each in fields["offered"]])
+        return structs.replace(cls(**fields), offered=[Option(*each) for each in fields["offered"]])
 
 
 class Memory:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from msgspec import Struct, field
 
 if TYPE_CHECKING:
     from midcall.toolbox.lookup import Keeper
@@ -46,8 +48,7 @@ class Outside(Protocol):
     def outdate(self, system: str) -> None: ...
 
 
-@dataclass(slots=True)
-class Run:
+class Run(Struct):
     """The deadline and the traces of one execution. Times are `time.monotonic()`."""
 
     outside: Outside

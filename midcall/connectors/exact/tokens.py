@@ -11,7 +11,8 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import replace
+
+from msgspec import structs
 
 from midcall.connectors.exact.odata import document
 from midcall.connectors.exact.settings import ExactSettings
@@ -64,7 +65,7 @@ class Tokens:
         grant = self._alive()
         if self._is_usable(grant):
             if self._is_due(grant, running().live):
-                self._renew(replace(running(), traces=[]))
+                self._renew(structs.replace(running(), traces=[]))
             return grant
         self.keep_fresh()
         grant = self._alive()
