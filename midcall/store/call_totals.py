@@ -23,9 +23,16 @@ def by_day(database: Database, since: float, until: float) -> list[sqlite3.Row]:
 
 def by_cause(database: Database, since: float, until: float) -> dict[str, int]:
     """Of the calls that are still on record: a tool's own cause might name a person."""
-    sql = """SELECT cause, count(*) FROM calls INDEXED BY calls_by_cause
-        WHERE cause IS NOT NULL AND started_at >= ? AND started_at < ? GROUP BY cause"""
-    return {row[0]: row[1] for row in database.rows(sql, (since, until))}
+    # Skips from cause to cause along the index, so that only the period's calls are counted.
+    sql = """WITH RECURSIVE known (name) AS (
+            SELECT min(cause) FROM calls WHERE cause IS NOT NULL UNION ALL
+            SELECT (SELECT min(cause) FROM calls WHERE cause > name) FROM known WHERE name NOT NULL
+        )
+        SELECT name, (
+            SELECT count(*) FROM calls INDEXED BY calls_by_cause
+            WHERE cause = name AND started_at >= ? AND started_at < ?
+        ) FROM known"""
+    return {cause: calls for cause, calls in database.rows(sql, (since, until)) if calls}
 
 
 def add_without_id(db: sqlite3.Connection, calls: Iterable[Counted]) -> None:
