@@ -175,9 +175,10 @@ class ReadAhead:
 
     def _has_room(self, lookup: Lookup) -> bool:
         """Take one of the reads that it may have in a minute, in all processes together."""
+        if lookup.most_a_minute is None:
+            return True
         turn = Question(f"reads of {lookup.system} {lookup.name}", uuid4().hex)
-        most = lookup.most_a_minute
-        return most is None or self._store.answers.reserve(turn, 60, most)
+        return self._store.answers.reserve(turn, 60, lookup.most_a_minute)
 
     def _read(
         self, call: Call, reason: _Reason, lookup: Lookup, arguments: tuple[Any, ...]
