@@ -7,7 +7,7 @@ from typing import NoReturn
 from midcall.declared.fields import CannotWord, Field, NothingToOffer, Pick
 from midcall.declared.mistakes import mistake
 from midcall.declared.sentences import Sentences
-from midcall.declared.templates import Values
+from midcall.declared.templates import Values, written
 from midcall.settings.declared import DeclaredTool
 from midcall.speech import Window, placeholders
 from midcall.toolbox.call import Call
@@ -55,6 +55,9 @@ class ResponseWording:
         offers = any(field.is_offer for field in fields.values())
         if offers and not given.not_found and given.kind in (None, "read"):
             raise mistake(f"{key}.not_found", "add the sentence for when there is nothing to offer")
+        self._owner = Pick(f"{key}.owner", given.owner) if given.owner else None
+        if self._owner and not given.not_found:
+            raise mistake(f"{key}.not_found", "add the sentence for somebody else's record")
         self._nothing = f"{key}.not_found"
         self._noes: dict[int, str] = {}
         self._causes: dict[str, str] = {}
@@ -68,7 +71,7 @@ class ResponseWording:
                 if when or f"{name}_statuses" in given.model_fields_set:
                     raise mistake(f"{key}.{name}", "add the sentence for that case")
                 continue
-            if not (when or statuses or (offers and name == "not_found")):
+            if not (when or statuses or ((offers or self._owner) and name == "not_found")):
                 raise mistake(f"{key}.{name}", f"say when, with {name}_when or {name}_statuses")
             phrase = sentences.add(f"{key}.{name}", sentence, names)
             self._causes[phrase] = _CAUSES[name]
@@ -81,7 +84,12 @@ class ResponseWording:
         return self._noes
 
     def to_read(self, response: Response, call: Call, values: Values) -> str | None:
+        owner = self._owner(response.json()) if self._owner and response.status_code < 300 else None
+        if owner is not None and written(owner) != values["customer_id"]:
+            self._refuse(self._nothing, None, call, values, "declared.refused")
         self._refuse_if_told(response, call, values, "declared.refused")
+        if self._owner and owner is None:
+            raise CannotWord(f"the reply has nothing for {self._owner.key}")
         try:
             return self._word(response.json(), call, values)
         except NothingToOffer:
@@ -135,18 +143,20 @@ class ResponseWording:
         return phrase and self._fill(phrase, reply, call, values)
 
     def _refuse_if_told(self, response: Response, call: Call, values: Values, plain: str) -> None:
-        def refuse(phrase: str) -> NoReturn:
-            try:
-                sentence = self._fill(phrase, _json_if_any(response), call, values)
-            except CannotWord:
-                sentence = call.say(plain)
-            raise Refused(sentence, cause=self._causes[phrase])
+        phrase = self._noes.get(response.status_code) or next(
+            (phrase for when, phrase in self._conditions if when(response.json())), None
+        )
+        if phrase:
+            self._refuse(phrase, _json_if_any(response), call, values, plain)
 
-        if response.status_code in self._noes:
-            refuse(self._noes[response.status_code])
-        for when, phrase in self._conditions:
-            if when(response.json()):
-                refuse(phrase)
+    def _refuse(
+        self, phrase: str, reply: object, call: Call, values: Values, plain: str
+    ) -> NoReturn:
+        try:
+            sentence = self._fill(phrase, reply, call, values)
+        except CannotWord:
+            sentence = call.say(plain)
+        raise Refused(sentence, cause=self._causes[phrase])
 
     def _fill(self, phrase: str, reply: object, call: Call, values: Values) -> str:
         wanted = placeholders(call.voice.template(phrase)) & self._fields.keys()

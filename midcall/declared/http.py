@@ -1,6 +1,6 @@
 """The `[systems.NAME]`, as the source of every declared tool that has no other."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 
 from midcall.declared.answer import ResponseWording, distrust_web_page
@@ -17,6 +17,9 @@ from midcall.toolbox.errors import Refused, Unavailable
 from midcall.toolbox.lookup import Lookup
 from midcall.toolbox.system import RequestFailed, Response
 
+# The types of value by which anybody can be looked up. The caller ID is one, and can be forged.
+_PERSONAL = ("name", "phone", "email")
+
 
 class HttpSystems(ToolSource):
     """Serves a declared tool with a request to one of `endpoints`."""
@@ -31,6 +34,7 @@ class HttpSystems(ToolSource):
         endpoint = choose_endpoint(tool.key, given.system, self._endpoints)
         request = RequestTemplate(tool.key, given, endpoint, changes=tool.changes)
         request.check(tool.types, tool.optional)
+        _require_privacy(tool, request.names)
         answer = tool.answer(request.not_found)
         word = answer.to_write if tool.changes else answer.to_read
         if given.read_ahead:
@@ -61,6 +65,27 @@ class HttpSystems(ToolSource):
             return answer.confirmation(reply, call, values) or True
 
         return check
+
+
+def _require_privacy(tool: Outline, sent: Set[str]) -> None:
+    """Raise SettingsError if a caller could choose whose record the request is about."""
+    given = tool.given
+    if given.owner and (tool.changes or not given.verified):
+        raise mistake(f"{tool.key}.owner", "it is for a read with verified = true")
+    if given.public or given.owner or "customer_id" in sent:
+        return
+    if given.verified:
+        risk = "any verified caller could reach any customer's record"
+    elif not tool.changes and (by := [name for name in sent if tool.types[name] in _PERSONAL]):
+        risk = f"without verified = true, a stranger could look anybody up by {{{min(by)}}}"
+    else:
+        return
+    by_reply = "" if tool.changes else ', or say where the reply has it: owner = "customer.id"'
+    raise mistake(
+        tool.key,
+        f"{risk}. Keep callers to their own: put {{customer_id}} in the request{by_reply}. "
+        "Or, if the records are not private, set public = true",
+    )
 
 
 def look_up(request: RequestTemplate, found: Pick, call: Call, values: Values) -> object:

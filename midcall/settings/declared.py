@@ -176,6 +176,12 @@ class DeclaredTool(DeclaredRequest):
         None, description="A read, or a queued or confirmed write. Only a GET may leave it out."
     )
     verified: bool = Field(False, description="Only for a caller who has been verified.")
+    owner: str | None = Field(
+        None, description="JMESPath: the id of the customer whose record the reply is."
+    )
+    public: bool = Field(
+        False, description="Whoever may use the tool may reach any record through it."
+    )
     arguments: dict[str, Annotated[DeclaredArgument, BeforeValidator(_shorthand("type"))]] = Field(
         default_factory=dict, description="What the model fills in: a type or a table each."
     )

@@ -27,7 +27,9 @@ SENT = SAY + 'query.n = "{n}"\n'
         (SAY + 'path = "/{n}"\narguments.n.optional = true', "path", "give it a default"),
         (SAY + 'query.key = "{write_key}"', "query", "there is no {write_key}"),
         (SAY + 'query.id = "{customer_id}"', "verified", "set it to true"),
-        (SAY + "verified = true", "verified", "list of customers"),
+        (SAY + "verified = true\npublic = true", "verified", "list of customers"),
+        (SAY + 'owner = "customer"', "owner", "a read with verified = true"),
+        (SAY + 'owner = "customer"\nverified = true', "not_found", "somebody else's record"),
         (SENT + 'arguments.n = "string"', "arguments.n.type", "'text'"),
         (
             SENT + 'arguments.n = { type = "integer", default = "x" }',

@@ -65,7 +65,7 @@ def test_a_form_is_sent_with_basic_authentication(declare, api):
 
 
 def test_a_withheld_number_never_widens_a_lookup_to_everyone(declare, api):
-    bench = declare('query = { phone = "{caller}" }\nsay = "Found."')
+    bench = declare('query = { phone = "{caller}" }\nsay = "Found."\npublic = true')
     assert "can't see the number" in bench.call().ask("it").text
     assert api.requests == []
     assert bench.call("+31612345678").ask("it").text == "Found."

@@ -16,6 +16,7 @@ from tests.fuzz.fuzzer import places
 
 TOOL = """
 path = "/repairs/{number}"
+public = true
 query = { filter = "Name eq {name:odata}", day = "{day:%d-%m-%Y}", from = "{caller}" }
 arguments = { number = "digits", name = "name", day = { type = "day", optional = true } }
 say = "It is {state}, ready {ready:on} at {at} for {price}. You can have {bikes}."

@@ -20,7 +20,7 @@ from midcall.toolbox.lookup import Lookup
 from midcall.toolbox.run import running
 from midcall.toolbox.system import RequestFailed
 
-_HTTP_ONLY = {*DeclaredRequest.model_fields, "check", "refused_statuses"}
+_HTTP_ONLY = {*DeclaredRequest.model_fields, "check", "refused_statuses", "owner", "public"}
 
 
 class Tables(Connector, ToolSource, Provided):
