@@ -18,6 +18,8 @@ from midcall.systems.transport import Transport
 from midcall.systems.transport_error import TransportError
 from midcall.toolbox import system
 from midcall.toolbox.call import EventType, Provided
+from midcall.toolbox.effects import other_means, reach
+from midcall.toolbox.service import Service
 from midcall.toolbox.tool import Kind, Tool
 
 POLL_S = 0.01
@@ -81,7 +83,15 @@ class ScriptTarget:
     def _may_run(self, write: Tool) -> bool:
         # One that asks for no connector does its work by means that we cannot see.
         connected = any(issubclass(need.type, Provided) for need in write.needs.values())
-        return self.writes_allowed or (self.throwaway and connected and not self.real_systems)
+        # A feature's handlers run after whatever write makes their event.
+        handlers = (job for job in self.deployment.jobs.values() if job.event and job.data)
+        is_contained = connected and not any(map(self._has_own_way_out, [write, *handlers]))
+        return self.writes_allowed or (self.throwaway and is_contained and not self.real_systems)
+
+    def _has_own_way_out(self, tool: Tool) -> bool:
+        supplies = self.deployment.provided
+        reached = reach(tool, [supplies.get(need.type) for need in tool.needs.values()])
+        return bool(other_means(tool, supplies)) or any(isinstance(x, Service) for x in reached)
 
     def logged(self, call_id: str, index: int) -> Entry | None:
         """The record of a call's invocation, which is written just after its reply."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from midcall import Call, Event, Toolbox, platforms
-from midcall.business import Inbox, Schedule
+from midcall.business import AppointmentEvent, Inbox, Schedule
 from midcall.sandbox import AnySystem
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -128,6 +128,28 @@ def test_a_write_by_unseen_means_is_skipped_and_an_empty_run_does_not_pass(rehea
     code, output = rehearsed(script('tool = "send_mail"'), box=box)
 
     assert code == 1 and "--write allows that" in output and not sent
+
+
+@pytest.mark.parametrize("way", ["a service", "a handler's file"])
+def test_so_is_one_that_takes_a_connector_and_has_other_means_too(rehearsed, tmp_path, way):
+    box, file = Toolbox(), tmp_path / "changed"
+    box.include("appointments")
+    if way == "a service":
+        crm = box.service("crm", lambda timeout_s: file.touch())
+
+        @box.confirmed_write()
+        def book_appointment(inbox: Inbox) -> None:
+            """Book it in the CRM."""
+            crm.change(bool)
+    else:
+
+        @box.event("appointment.booked")
+        def note(event: AppointmentEvent) -> None:
+            file.touch()
+
+    code, output = rehearsed(script(BOOK), box=box)
+
+    assert code == 1 and "--write allows that" in output and not file.exists()
 
 
 def test_the_sandbox_stands_in_for_woocommerce_and_caldav(rehearsed):
