@@ -7,7 +7,7 @@ def test_it_says_when_we_open():
 
 import atexit
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,7 @@ from midcall.engine.relay import Relay
 from midcall.factory import create_app
 from midcall.settings import load_settings
 from midcall.settings.load import variables_of
+from midcall.systems.fence import Fence
 from midcall.toolbox.box import Toolbox
 from midcall.toolbox.call import Customer, Event, EventType, Invocation, Line
 from midcall.toolbox.reply import Reply
@@ -56,6 +57,7 @@ class Conversation:
 
     def ask(self, tool: str, /, **arguments: Any) -> Reply:
         (reply,) = self._engine.answer([Invocation(self.line, tool, arguments, uuid4().hex)])
+        _fail_if_fenced_off(self._engine)
         return reply
 
     def verify(self, customer: Customer) -> Self:
@@ -74,7 +76,8 @@ class Conversation:
 class Bench:
     """A deployment with a database of its own. It reads no settings but those it is given.
 
-    For `env()`, the variables in `env` go before those of the current folder.
+    For `env()`, the variables in `env` go before those of the current folder. A system
+    that may be real is reached only if `allow` has its name; else the test fails, and says so.
     """
 
     def __init__(
@@ -83,6 +86,8 @@ class Bench:
         toml: str = "",
         env: Mapping[str, str] | None = None,
         clock: Clock | None = None,
+        *,
+        allow: Collection[str] = (),
     ) -> None:
         self._folder = TemporaryDirectory(prefix="midcall-", ignore_cleanup_errors=True)
         self.home = Path(self._folder.name)
@@ -92,6 +97,7 @@ class Bench:
         self.app = create_app(box, load_settings(self.home, {**given, **(env or {})}), clock)
         self.engine: Engine = self.app.extensions["midcall"]
         self.deployment = self.engine.deployment
+        self.deployment.outside.fence = Fence(Path.cwd(), toml, (env or {}).values(), allow)
         self._relay = Relay(self.deployment)
 
     def call(self, caller: str | None = None, language: str | None = None) -> Conversation:
@@ -109,6 +115,7 @@ class Bench:
         """Wait for what is running in the background, and for its record."""
         self.deployment.rest(timeout_s)
         self.deployment.store.database.flush()
+        _fail_if_fenced_off(self.engine)
 
     def close(self) -> None:
         atexit.unregister(self.deployment.close)
@@ -120,3 +127,11 @@ class Bench:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _fail_if_fenced_off(engine: Engine) -> None:
+    """The tool has only heard that its system is down, which would leave the test's author lost."""
+    fence = engine.deployment.outside.fence
+    if fence and fence.refusals:
+        first, fence.refusals = fence.refusals[0], []
+        raise AssertionError(first)

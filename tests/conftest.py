@@ -40,7 +40,7 @@ def deploy(clock):
 
         def deploy(box, toml="", **env):
             env = {"MIDCALL_TIMEZONE": "Europe/Amsterdam"} | env
-            return stack.enter_context(Bench(box, toml, env, clock))
+            return stack.enter_context(Bench(box, toml, env, clock, allow=box.services))
 
         yield deploy
 

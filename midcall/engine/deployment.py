@@ -53,13 +53,13 @@ class Deployment:
         self.pool = Pool(limits.THREADS)
         self._aside = SideThreads()
         self._client = Client(self.store.budgets, clock, self._aside)
-        self._outside = DeploymentOutside(
+        self.outside = DeploymentOutside(
             self._client, self.pool, settings.environment, self.store.answers
         )
         self.leases = Leases(self.store.answers)
         self.lookups: list[Lookup] = []
         """What is read ahead in each call."""
-        self.looked_up = self._outside.looked_up
+        self.looked_up = self.outside.looked_up
         self.own_writes: list[str] = []
         """The writes that are not shipped, and so may change anything."""
         self.wiring = Wiring(settings, self.store, clock, self.wording, self.offer)
@@ -90,7 +90,7 @@ class Deployment:
             raise DeclarationError(f"There are two systems named {min(taken)}.")
         self.services |= box.services
         systems = own_systems(box, self.settings)
-        self._outside.systems = {**self._outside.systems, **systems}
+        self.outside.systems = {**self.outside.systems, **systems}
         self.systems |= {each.name: each for each in systems.values()}
         self._add_lookups(box.lookups)
         # Without a list of customers, a tool of the user's own may still verify one.
@@ -171,7 +171,7 @@ class Deployment:
 
     def new_run(self, started: float, deadline: float, grace_s: float, *, live: bool) -> Run:
         self._last_limit = max(self._last_limit, deadline + grace_s)
-        return Run(self._outside, started, deadline, deadline + grace_s, live)
+        return Run(self.outside, started, deadline, deadline + grace_s, live)
 
     def run_task(
         self, work: Callable[[], T], limit_s: float = limits.DEADLINE_S, *, live: bool = False

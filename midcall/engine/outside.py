@@ -10,6 +10,7 @@ from midcall.engine.pool import Pool
 from midcall.engine.runaways import WatchedWork, runaways
 from midcall.store.answers import Answers
 from midcall.systems.client import Client
+from midcall.systems.fence import Fence
 from midcall.threads import is_overdue
 from midcall.toolbox.run import Run, current_run
 from midcall.toolbox.service import Service
@@ -44,11 +45,18 @@ class DeploymentOutside:
         self.systems: Mapping[System, System] = {}
         self.looked_up: set[str] = set()
         """The systems that lookups read."""
+        self.fence: Fence | None = None
+        """Only a test has one."""
         self._answers = answers
         self._client = client
         self._pool = pool
 
+    def admit(self, name: str, url: str | None, matters: bool = False) -> None:
+        if self.fence:
+            self.fence.admit(name, url, matters)
+
     def send(self, run: Run, request: SystemRequest) -> Response:
+        self.admit(request.system.name, request.url, run.live or request.changes)
         try:
             return self._client.send(run, request)
         finally:
@@ -58,6 +66,7 @@ class DeploymentOutside:
     def use(
         self, run: Run, service: Service[Any], work: Callable[[Any], Any], changes: bool
     ) -> Any:
+        self.admit(service.name, service.url, run.live or changes)
         try:
             return self._client.use(run, service, work, changes)
         finally:

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from midcall.settings import Settings, SettingsError
 from midcall.systems.alert_channel import AlertChannel, Message
 from midcall.systems.connector import Wiring
+from midcall.toolbox.run import running
 from midcall.toolbox.system import System
 
 # It takes Slack's format only at an address that goes on with /slack.
@@ -44,6 +45,7 @@ def _mail(settings: Settings, message: Message) -> None:
     # smtplib and ssl are slow to import, and most processes send no mail.
     from midcall.operations.mail import send_mail
 
+    running().outside.admit("smtp", f"smtp://{settings.alerts.smtp_host}")
     send_mail(settings, message.id, message.subject, "\n\n".join(message.lines))
 
 

@@ -39,6 +39,9 @@ class Outside(Protocol):
     systems: Mapping[Any, Any]
     """Its own version of each declared system."""
 
+    def admit(self, name: str, url: str) -> None:
+        """Ask before connecting by other means than these. In a test it raises `Unavailable`."""
+
     def send(self, run: "Run", request: Any) -> Any: ...
 
     def use(self, run: "Run", service: Any, work: Callable[[Any], Any], changes: bool) -> Any: ...

@@ -1,7 +1,7 @@
 """A system that is not HTTP, such as a database or a mail server, as a tool sees it."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Generic, TypeVar
 
 from midcall.toolbox.errors import DeclarationError
@@ -27,6 +27,8 @@ class Service(Generic[C]):
     """The driver's exceptions by which the system says no, having changed nothing."""
     concurrency: int = 20
     """Connections at once from one process."""
+    url: str | None = field(default=None, repr=False)
+    """Where it connects, by which a test tells a stand-in from the real one."""
 
     def __post_init__(self) -> None:
         if not callable(self.connect):

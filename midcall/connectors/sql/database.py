@@ -45,7 +45,8 @@ class SqlDatabase:
             raise ValueError("it is no database URL; write an @ in a password as %40") from None
         if parsed.get_backend_name() == "sqlite" and "uri" not in parsed.query:
             # A wrong path must not make an empty database.
-            file = f"file:{quote(str(settings.path(Path(parsed.database or ''))))}"
+            path = settings.path(Path(parsed.database or ""))
+            url, file = f"sqlite:///{path}", f"file:{quote(str(path))}"
             parsed = parsed.set(database=file).update_query_dict({"mode": "rw", "uri": "true"})
         try:
             self.engine = create_engine(
@@ -65,6 +66,7 @@ class SqlDatabase:
             lambda _: self.engine.connect(),
             rejections=(TableError, RowRefused),
             concurrency=CONNECTIONS,
+            url=url,
         )
 
     def read(self, work: Callable[[Connection], T]) -> T:
