@@ -1,8 +1,9 @@
 """Finding the folders that hold features and connectors. docs/extending.md lists their parts."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import iter_modules
@@ -44,6 +45,15 @@ def parts(extensions: Iterable[Extension], name: str) -> Iterator[tuple[Extensio
     for extension in extensions:
         if module := extension.part(name):
             yield extension, module
+
+
+def forget_own() -> None:
+    """Have a deployment's own folders found and imported anew, as they are on disk by then."""
+    for name in [name for name in sys.modules if name.partition(".")[0] in PARENTS]:
+        del sys.modules[name]
+    invalidate_caches()
+    _listed.cache_clear()
+    _modules.cache_clear()
 
 
 @cache

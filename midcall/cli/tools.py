@@ -50,10 +50,10 @@ def tools(engine: Engine, as_json: bool) -> None:
             "arguments": " ".join(
                 name if each.required else f"[{name}]"
                 for name, each in tool.arguments.by_name.items()
-                if name in deployment.schema(tool)["properties"]
+                if name in view["parameters"]["properties"]
             ),
         }
-        for tool in deployment.tools.values()
+        for tool, view in zip(deployment.tools.values(), offered, strict=True)
     ]
     echo_table(rows, ("tool", "kind", "for", "deadline", "arguments"), "No tool is offered.")
     if others:

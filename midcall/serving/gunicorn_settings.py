@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from midcall import limits, operations
+from midcall import extensions, limits, operations
 from midcall.serving.children import FINISH_WRITES_S, READY_FILE, STOP_S, imports_cleanly
 from midcall.settings import SettingsError, load_settings
 from midcall.speech import hear_when
@@ -27,6 +27,8 @@ try:
 except SettingsError as _error:
     sys.exit(f"Error: {_error}")
 
+# The master outlives a reload, and must not hand old code down to the new web processes.
+extensions.forget_own()
 _server = _settings.server
 
 bind = (
@@ -74,6 +76,11 @@ def on_starting(server: Any) -> None:
             server.log.error("The new version does not start. The old one keeps serving.")
 
     server.handle_hup = reload_if_sound
+
+
+def pre_fork(server: Any, worker: Any) -> None:
+    """A collection writes to every object, so a web process would copy all that it shares."""
+    gc.freeze()
 
 
 def post_fork(server: Any, worker: Any) -> None:

@@ -54,7 +54,7 @@ def _by_name(section: Any) -> tuple[Any, Any]:
 
 def settings_class() -> type[Settings]:
     """`Settings`, with the tables of every feature and connector."""
-    return _with_tables(discover())
+    return _with_tables(*((each.package, table) for each in discover() for table in _tables(each)))
 
 
 def in_use(settings: Settings) -> list[Extension]:
@@ -75,13 +75,12 @@ def _tables(extension: Extension) -> list[Table[Any]]:
 
 
 @cache
-def _with_tables(extensions: tuple[Extension, ...]) -> type[Settings]:
+def _with_tables(*declared: tuple[str, Table[Any]]) -> type[Settings]:
     by_name: dict[str, list[Table[Any]]] = {}
-    for extension in extensions:
-        for table in _tables(extension):
-            if table.name in Settings.model_fields:
-                raise ValueError(f"{extension.package} declares [{table.name}], which is midcall's")
-            by_name.setdefault(table.name, []).append(table)
+    for package, table in declared:
+        if table.name in Settings.model_fields:
+            raise ValueError(f"{package} declares [{table.name}], which is midcall's")
+        by_name.setdefault(table.name, []).append(table)
     fields: dict[str, Any] = {
         name: tables[0].field(_merged([table.section for table in tables]))
         for name, tables in by_name.items()

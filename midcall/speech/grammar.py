@@ -62,7 +62,7 @@ class Number(NamedTuple):
         return len(figures) == (self.width or len(str(numeral.value)))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     """A place in the rules of one name; rules that begin alike share their nodes."""
 

@@ -30,6 +30,16 @@ def meet() -> str:
     everyone.wait(30)
     return "All here."
 '''
+OWN_TABLE = """
+from midcall.settings import Section, Table
+
+
+class Own(Section):
+    {key}: str
+
+
+OWN = Table.optional("{name}", Own)
+"""
 THREAD_LIMIT = '''
 import threading
 
@@ -108,6 +118,22 @@ def test_bare_gunicorn_survives_a_reload_into_broken_code(home):
         assert server.ask("version")["say"] == "Version one."
         assert "SyntaxError" in server.log
         assert len(psutil.Process(server.process.pid).children()) == 1
+
+
+def test_bare_gunicorn_reloads_the_settings_of_your_own_connectors(home):
+    def declare(name, key):
+        (folder := home / "connectors" / name).mkdir(parents=True, exist_ok=True)
+        (folder / "settings.py").write_text(OWN_TABLE.format(name=name, key=key))
+        return f"[{name}]\n{key} = 'set'\n"
+
+    declare("courier", "url")
+    with started(home, GUNICORN, MIDCALL_SERVER_PORT="0") as server:
+        assert server.ask("version")["say"] == "Version one."
+        (home / "midcall.toml").write_text(declare("courier", "address") + declare("depot", "url"))
+        (home / "tools/probes.py").write_text(TOOLS.replace("one.", "two, reloaded."))
+        server.process.send_signal(signal.SIGHUP)
+
+        assert until(lambda: server.ask("version")["say"] == "Version two, reloaded.")
 
 
 def test_callers_who_wait_for_each_other_all_get_a_thread(home):
