@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
-from midcall.cli.context import folder_settings
+from midcall.cli.context import folder_settings, operator
 from midcall.operations import backup as backups
+from midcall.operations.files import forgotten_file
 from midcall.record.times import counted
 from midcall.settings import Settings, SettingsError
 from midcall.store.copies import BadCopy
@@ -44,7 +45,7 @@ def restore(file: Path) -> None:
     """Go back to a backup. Stop the server first; the present database is kept beside it."""
     with failing_as("Nothing was restored"):
         settings = folder_settings()
-        restored = backups.restore(settings, file, datetime.now(settings.timezone))
+        restored = backups.restore(settings, file, datetime.now(settings.timezone), operator())
     click.echo(f"Restored the backup of {restored.made_at:%Y-%m-%d %H:%M}.")
     if restored.replaced:
         click.echo(f"The database that it replaces is now {restored.replaced}.")
@@ -55,9 +56,13 @@ def restore(file: Path) -> None:
             f"{counted(restored.in_doubt, 'write')} may have happened since. "
             "Each goes to its check or to a person: see `midcall writes list`."
         )
+    if restored.forgotten:
+        click.echo(f"Forgotten since, and erased again: {counted(restored.forgotten, 'number')}.")
+    elif not (listed := forgotten_file(settings.path(settings.database))).exists():
+        click.echo(f"There is no {listed.name} here. If you forgot anyone since, do that again.")
     click.echo(
-        "Calls, callbacks and built-in appointments made since are not in it, and people "
-        "forgotten since are back. Start the server and run `midcall doctor`."
+        "Calls, callbacks and built-in appointments made since are not in it. "
+        "Start the server and run `midcall doctor`."
     )
 
 

@@ -10,15 +10,16 @@ import click
 
 from midcall.cli.context import operator, with_engine
 from midcall.cli.output import printable
-from midcall.engine.deployment import Deployment
 from midcall.engine.engine import Engine
-from midcall.operations.spellings import spellings
+from midcall.operations.forgetting import note_forgotten
+from midcall.operations.spellings import as_said, spellings
 from midcall.record.indexer import Indexer, index_again
 from midcall.record.times import counted
-from midcall.speech import PhoneNumber, caller_id
+from midcall.speech import caller_id
 from midcall.store.database import Database
 from midcall.store.privacy import scrubbing, tables
 from midcall.store.privacy.erasure import Erasure, Findings
+from midcall.store.store import Store
 
 _OUT_OF_REACH = (
     "Out of reach: backups and replaced databases, exports, alerts already sent, the voice "
@@ -46,13 +47,15 @@ def forget(engine: Engine, number: tuple[str, ...], yes: bool, now: bool) -> Non
     store = engine.deployment.store
     if unknown := tables.undeclared(store.database):
         click.echo(f"Not searched, as no privacy.py declares it: {', '.join(unknown)}.")
-    pattern = spellings(e164, settings.country, _as_said(engine.deployment, e164))
+    said = as_said(e164, engine.deployment.wording, engine.deployment.now())
+    pattern = spellings(e164, settings.country, said)
     with closing(Erasure(store, e164, pattern)) as erasure:
         found = erasure.find()
         for line in _describe(e164, found, settings.timezone):
             click.echo(printable(line))
         if not yes:
             if not found.rows and not found.mentions:
+                _note(store, e164)  # A backup may have what retention has deleted here.
                 return
             click.confirm("Erase all this for good?", abort=True)
             found = erasure.find()  # They may have rung while the question stood.
@@ -61,7 +64,8 @@ def forget(engine: Engine, number: tuple[str, ...], yes: bool, now: bool) -> Non
             erasure.erase(found, operator())
         except sqlite3.Error as error:
             raise click.ClickException(f"Nothing was erased: {error}. Run this again.") from None
-    index_again(store, [row["id"] for table, row in found.mentions if table.name == "invocations"])
+    index_again(store, found.mentioned_in("invocations"))
+    _note(store, e164)
     if _scrub(store.database, now):
         erased = found.rows or found.mentions
         click.echo("Erased, from the files' bytes too." if erased else "The files are clean.")
@@ -70,12 +74,14 @@ def forget(engine: Engine, number: tuple[str, ...], yes: bool, now: bool) -> Non
     click.echo(_OUT_OF_REACH)
 
 
-def _as_said(deployment: Deployment, number: str) -> Iterator[str]:
-    """How the agent says the number in each language, and so how its replies have it."""
-    for code in deployment.wording.codes:
-        voice = deployment.wording.voice(code)
-        for template in ("{number}", "{number:national}"):
-            yield voice.say(template, deployment.now(), {"number": PhoneNumber(number)})
+def _note(store: Store, number: str) -> None:
+    try:
+        note_forgotten(store, number)
+    except OSError as error:
+        raise click.ClickException(
+            f"The rows are erased, but a restore would bring them back: {error}. "
+            "Put that right, and run this again with --yes."
+        ) from None
 
 
 def _scrub(database: Database, now: bool) -> bool:

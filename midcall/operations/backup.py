@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+from midcall.extensions import discover, parts
 from midcall.operations.files import own_files, replaced_name
+from midcall.operations.forgetting import forget_again
 from midcall.settings import Settings
 from midcall.store import copies, known_databases
 from midcall.store.copies import BadCopy
@@ -25,6 +27,8 @@ class Restored(NamedTuple):
     replaced: Path | None
     left_behind: dict[str, list[int]]
     """By table, the ids of what is still open and only in the replaced database."""
+    forgotten: int
+    """The people who were forgotten since the backup, and now again."""
 
 
 def back_up(settings: Settings, target: Path, now: datetime) -> Path:
@@ -54,7 +58,7 @@ def back_up(settings: Settings, target: Path, now: datetime) -> Path:
     return target
 
 
-def restore(settings: Settings, backup: Path, now: datetime) -> Restored:
+def restore(settings: Settings, backup: Path, now: datetime, who: str) -> Restored:
     """Put a backup in the database's place, keeping what was there. Raises `BadCopy`."""
     database = settings.path(settings.database)
     if backup.resolve() == database.resolve():
@@ -66,6 +70,9 @@ def restore(settings: Settings, backup: Path, now: datetime) -> Restored:
         made_at = copies.fact(draft, "backup.at") if copies.is_backup(backup) else None
         copies.doubt_open_writes(draft)
         prepare(draft)  # An older format is upgraded and a newer refused, before anything moves.
+        _carry_over(database, draft)
+        forgotten = forget_again(settings, draft, now, who)
+        copies.set_fact(draft, copies.RESUMED_AT, 0)  # That opened it, but nothing ran from it.
         database_id = copies.fact(draft, "id") or uuid4().hex
         copies.set_fact(draft, "id", database_id)
         copies.set_fact(draft, "restore", uuid4().hex)
@@ -74,7 +81,7 @@ def restore(settings: Settings, backup: Path, now: datetime) -> Restored:
         copies.replace_database(draft, database, kept)
     known_databases.remember(settings, database_id)
     when = datetime.fromtimestamp(made_at or backup.stat().st_mtime, now.tzinfo)
-    return Restored(when, in_doubt, kept if kept.exists() else None, left_behind)
+    return Restored(when, in_doubt, kept if kept.exists() else None, left_behind, forgotten)
 
 
 def has_its_key(settings: Settings, copy: Path) -> bool:
@@ -101,6 +108,14 @@ def _supersedes(draft: Path, backup: Path) -> bool:
         return False
     reached = copies.last_ids(draft)
     return all(reached.get(name, 0) >= last for name, last in copies.last_ids(backup).items())
+
+
+def _carry_over(database: Path, draft: Path) -> None:
+    """What is the outside world's, such as a token, does not go back in time with the rest."""
+    if all(copies.fact(database, name) == copies.fact(draft, name) for name in ("id", "key")):
+        privacy = (part for _, part in parts(discover(), "privacy"))
+        statements = [sql for part in privacy for sql in getattr(part, "AFTER_RESTORE", ())]
+        copies.carry_over(database, draft, statements)
 
 
 def _open_since(database: Path, last_ids: dict[str, int], now: datetime) -> dict[str, list[int]]:

@@ -11,7 +11,12 @@ from midcall.settings import Settings
 def own_files(settings: Settings) -> list[Path]:
     """The database, and the files beside it. Not all need exist."""
     database = settings.path(settings.database)
-    return [Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm", ".key", ".lock")]
+    beside = [Path(f"{database}{suffix}") for suffix in ("-wal", "-shm", ".key", ".lock")]
+    return [database, *beside, forgotten_file(database)]
+
+
+def forgotten_file(database: Path) -> Path:
+    return Path(f"{database}.forgotten")
 
 
 def replaced_name(database: Path, now: datetime) -> Path:

@@ -1,16 +1,23 @@
 """How a phone number is found in text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import datetime
+from itertools import accumulate
 
 import phonenumbers
 
+from midcall.speech import PhoneNumber
 from midcall.store.privacy.erasure import Spellings
+from midcall.toolbox.wording import Wording
 
 # Any punctuation or space, also as JSON or a URL writes it; not the colon of a time, or a quote.
 _BETWEEN_DIGITS = r"""(?:[^\w:"%\\]|_|\\[nt/]|\\u(?:00a0|20[0-2]\w|2212)|%2[0-9CDF]){0,4}"""
 _TELLING_DIGITS = 5
+_FEWEST_DIGITS, _MOST_DIGITS = 6, 15
+_DIGITS = re.compile(rf"\d(?:{_BETWEEN_DIGITS}\d){{{_FEWEST_DIGITS - 1},}}")
+_GROUP = re.compile(rf"{_BETWEEN_DIGITS}(\d+)")
 
 
 def spellings(number: str, region: str | None, spoken: Iterable[str] = ()) -> Spellings:
@@ -36,6 +43,25 @@ def spellings(number: str, region: str | None, spoken: Iterable[str] = ()) -> Sp
     clues = {f"(?i){_spaced(digits[-_TELLING_DIGITS:])}" for digits in forms}
     clues |= {_paused(each.casefold()) for each in spoken}
     return Spellings(pattern, [*map(re.compile, clues)])
+
+
+def as_said(number: str, wording: Wording, now: datetime) -> Iterator[str]:
+    """How the agent says the number in each language, and so how its replies have it."""
+    for voice in map(wording.voice, wording.codes):
+        for template in ("{number}", "{number:national}"):
+            yield voice.say(template, now, {"number": PhoneNumber(number)})
+
+
+def possible_numbers(text: str, region: str | None) -> Iterator[str]:
+    """Every E.164 number that the figures in a text could be, among much that is none."""
+    home = phonenumbers.country_code_for_region(region or "")
+    for run in _DIGITS.findall(text.replace("(0)", "")):
+        groups = _GROUP.findall(run)
+        digits = "".join(groups)
+        for end in accumulate(map(len, groups)):
+            for length in range(_FEWEST_DIGITS, min(end, _MOST_DIGITS) + 1):
+                yield f"+{digits[end - length : end]}"
+                yield f"+{home}{digits[end - length : end]}"
 
 
 def _paused(words: str) -> str:

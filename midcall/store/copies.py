@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -103,6 +103,15 @@ def open_rows(path: Path, table: Personal, after_id: int, now: float) -> list[in
     with suppress(sqlite3.DatabaseError), closing(_open(path)) as db:
         return [row_id for (row_id,) in db.execute(sql, {"id": after_id, "now": now})]
     return []
+
+
+def carry_over(replaced: Path, copy: Path, statements: Iterable[str]) -> None:
+    """Run those statements on `copy` for which the database `replaced` is whole enough."""
+    with suppress(sqlite3.DatabaseError), closing(_open(copy)) as db:
+        db.execute("ATTACH ? AS replaced", [f"{replaced.resolve().as_uri()}?mode=rw"])
+        for statement in statements:
+            with suppress(sqlite3.DatabaseError):
+                db.execute(statement)
 
 
 def is_backup(path: Path) -> bool:

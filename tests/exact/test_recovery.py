@@ -1,3 +1,4 @@
+from midcall.operations.backup import restore
 from midcall.operations.recovery import replace_key
 from tests.exact.helpers import authorise, environment, live, pass_time
 from tests.operations.shop import rows, run
@@ -22,3 +23,12 @@ def test_after_a_lost_key_it_asks_to_connect_and_then_finds_customers_again(
     found = live(after, connector.by_phone, "+31655501234")
     assert [each.name for each in found] == ["Bakkerij Smit"]
     assert rows(after, "SELECT count(*) FROM exact_phones") == [(1,)]
+
+
+def test_a_restore_keeps_the_token_that_still_works(bench, exact, call, clock, tmp_path):
+    run(bench, "backup", tmp_path / "backup.db")
+    pass_time(bench, clock, 1800, step_s=600)
+    bench.deployment.close()
+    restore(bench.deployment.settings, tmp_path / "backup.db", bench.deployment.now(), "me")
+    pass_time(bench, clock, 600, step_s=600)
+    assert (call.ask("balance").status, exact.errors) == ("ok", [])

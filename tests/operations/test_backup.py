@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from midcall.cli.backup import restore
 from midcall.engine.write_runner import WriteRunner
 from tests.operations.shop import rows, run
+from tests.operations.test_privacy import ANNA, BERT, forget, live_a_little
 
 
 @pytest.fixture
@@ -147,6 +148,51 @@ def test_a_restore_keeps_the_database_that_it_replaces(bench, run_restore, file,
     assert kept.read_bytes() == before
     assert rows(bench, "SELECT * FROM writes") == []
     assert rows(bench, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_who_was_forgotten_since_is_erased_again(bench, run_restore, file, clock):
+    live_a_little(bench, ANNA, "Annabel")
+    live_a_little(bench, BERT, "Bert")
+    run(bench, "backup", file)
+    clock.advance(60)
+    forget(bench, ANNA)
+    bench.deployment.close()
+    (bench.home / "midcall.db").unlink()
+    assert "erased again: 1 number" in run_restore(file).output
+    left = b"".join(each.read_bytes() for each in bench.home.glob("midcall.db*"))
+    assert b"Annabel" not in left and b"612345678" not in left
+    assert rows(bench, "SELECT DISTINCT caller FROM invocations") == [(BERT,)]
+    assert rows(bench, "SELECT value FROM facts WHERE name = 'resumed.at'") == [(0,)]
+
+
+@pytest.mark.parametrize(
+    ("number", "written"),
+    [(ANNA, "06-12 34 56 78, 2 times"), ("+442079460958", "+44 (0)20 7946 0958")],
+)
+def test_so_is_a_number_that_only_another_callers_waiting_write_has(
+    bench, run_restore, file, clock, sent, number, written
+):
+    bench.call(BERT).ask("checked_note", text=f"Ring {written}")
+    run(bench, "backup", file)
+    forget(bench, number)
+    (bench.home / "midcall.toml").write_text('region = "NL"')
+    run_restore(file)
+    for _ in range(3):
+        clock.advance(200)
+        bench.work()
+    ((arguments, attention),) = rows(bench, "SELECT arguments, attention FROM writes")
+    assert ("Ring (erased)" in arguments, attention, sent) == (True, "unknown", [])
+
+
+def test_who_came_back_after_being_forgotten_stays(bench, run_restore, file, clock):
+    bench.call(ANNA).ask("look", text="before")
+    forget(bench, ANNA)
+    clock.advance(60)
+    bench.call(ANNA).ask("look", text="after")
+    bench.wait()
+    run(bench, "backup", file)
+    assert "erased" not in run_restore(file).output
+    assert rows(bench, "SELECT arguments FROM invocations") == [('{"text":"after"}',)]
 
 
 @pytest.mark.parametrize(

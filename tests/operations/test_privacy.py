@@ -91,6 +91,7 @@ def test_a_users_own_table_is_pruned_and_forgotten_when_its_folder_is_out_of_use
 
 
 def test_the_files_are_their_owners_alone_even_if_copied_in(bench, box):
+    forget(bench, ANNA)
     bench.call().ask("note", text="x")
     files = own_files(bench.deployment.settings)
     assert {file.stat().st_mode & 0o777 for file in files} == {0o600}

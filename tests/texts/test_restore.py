@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from midcall.operations.backup import restore
 from midcall.store.store import Store
 from tests.calendar.desk import EVA, book
 from tests.texts.practice import Practice
@@ -54,3 +55,12 @@ def test_a_declared_gateway_is_asked_or_else_a_person(deploy, carrier, clock, tm
     assert len(carrier.sent) == 2
     reminder = molar.rows("SELECT state, for_staff FROM texts WHERE kind = 'reminder'")
     assert reminder == [("sent", 0) if check else ("skipped", 1)]
+
+
+def test_a_stop_since_the_backup_holds(practice, tmp_path):
+    molar = practice()
+    molar.run("backup", str(tmp_path / "backup.db"))
+    molar.run("texts", "stop", EVA)
+    molar.deployment.close()
+    restore(molar.deployment.settings, tmp_path / "backup.db", molar.deployment.now(), "me")
+    assert molar.booked() == []

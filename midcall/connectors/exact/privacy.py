@@ -6,6 +6,12 @@ from midcall.store.privacy import Impersonal, Personal
 # The copy is lost with the key, and its sync must then start over.
 FACTS_OF_THE_KEY = [PROGRESS]
 
+# A refresh token works once, so the backup's is spent.
+AFTER_RESTORE = [
+    """REPLACE INTO exact_tokens SELECT * FROM replaced.exact_tokens
+    WHERE received_at > (SELECT coalesce(max(received_at), 0) FROM main.exact_tokens)"""
+]
+
 # An account that only has them as a contact is someone else's.
 _THEIR_RECORDS = "SELECT holder FROM exact_phones WHERE phone = :digest"
 

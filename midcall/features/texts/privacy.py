@@ -13,3 +13,5 @@ TABLES = [
     ),
     Impersonal("text_stops", "keyed digests of numbers that want no texts"),
 ]
+
+AFTER_RESTORE = ["INSERT OR IGNORE INTO text_stops SELECT * FROM replaced.text_stops"]

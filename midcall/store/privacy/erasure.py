@@ -6,7 +6,8 @@ The calls from that number go whole. Other people's calls stay, and lose only th
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import orjson
@@ -17,13 +18,15 @@ from midcall.store.ledger import NotAllowed
 from midcall.store.privacy import scrubbing
 from midcall.store.privacy.tables import IN_THEIR_CALLS, PersonalTable, personal_tables
 from midcall.store.store import Store
-from midcall.store.vault import SEALED_START
+from midcall.store.vault import SEALED_START, Vault
 
 ERASED = "(erased)"
 
-_STOP_WRITE = """UPDATE writes SET state = 'failed', held = 0, due_at = NULL, updated_at = :now,
-    error = 'a phone number in it was forgotten before it was carried out'
-    WHERE id = :id AND state = 'queued'"""
+# One that is unknown would be queued again by its check.
+_STOP_WRITE = """UPDATE writes SET state = iif(state = 'queued', 'failed', state), held = 0,
+    due_at = NULL, updated_at = :now, error = iif(
+        state = 'queued', 'a phone number in it was forgotten before it was carried out', error
+    ) WHERE id = :id AND state IN ('queued', 'unknown')"""
 
 
 class Spellings(NamedTuple):
@@ -45,6 +48,10 @@ class Findings(NamedTuple):
     mentions: list[tuple[PersonalTable, sqlite3.Row]]
     """Other people's rows in which the number stands. `is_open` is among their columns."""
 
+    def mentioned_in(self, name: str) -> list[int]:
+        """The ids of those rows in one table."""
+        return [row["id"] for table, row in self.mentions if table.name == name]
+
 
 class Erasure:
     """Finds and erases one number, on a connection of its own: it reads the whole record."""
@@ -52,6 +59,7 @@ class Erasure:
     def __init__(self, store: Store, number: str, spellings: Spellings) -> None:
         self._now = store.database.clock.time()
         self._vault, self._number = store.vault, number
+        self._unsealed = partial(_unsealed, store.vault)
         self._spellings, self._clues = spellings
         self._given = {"now": self._now, "number": number, "digest": store.vault.digest(number)}
         self._tables = personal_tables(store.database)
@@ -85,7 +93,7 @@ class Erasure:
     def erase(self, found: Findings, who: str) -> None:
         """All or nothing. Raises `NotAllowed` while a write with the number is running."""
         db = self._db
-        writes = [row["id"] for table, row in found.mentions if table.name == "writes"]
+        writes = found.mentioned_in("writes")
         db.execute("BEGIN IMMEDIATE")
         with db:
             self._require_none_running(writes)
@@ -181,13 +189,6 @@ class Erasure:
         has_clue = any(clue.search(together) for clue in self._clues)
         return has_clue and any(map(self._spellings.search, texts))
 
-    def _unsealed(self, stored: Any) -> Any:
-        """A column can be sealed in some rows only."""
-        with suppress(InvalidToken):
-            if isinstance(stored, str) and stored.startswith(SEALED_START):
-                return self._vault.unseal(stored)
-        return stored
-
     def _select(self, table: PersonalTable, where: str) -> list[sqlite3.Row]:
         keys = ", ".join(f"{column} AS key_{column}" for column in table.key)
         return self._db.execute(
@@ -195,6 +196,22 @@ class Erasure:
             f" FROM {table.name} WHERE {where} ORDER BY {', '.join(table.key)}",
             self._given,
         ).fetchall()
+
+
+def all_texts(store: Store) -> Iterator[str]:
+    """Every value in which a phone number can stand, unsealed."""
+    with closing(store.database.connect()) as db:
+        for table in personal_tables(store.database):
+            for row in db.execute(f"SELECT {', '.join(_texts(table)) or 'NULL'} FROM {table.name}"):
+                yield from (str(_unsealed(store.vault, value)) for value in row if value)
+
+
+def _unsealed(vault: Vault, stored: Any) -> Any:
+    """A column can be sealed in some rows only."""
+    with suppress(InvalidToken):
+        if isinstance(stored, str) and stored.startswith(SEALED_START):
+            return vault.unseal(stored)
+    return stored
 
 
 def _theirs(table: PersonalTable) -> str:
