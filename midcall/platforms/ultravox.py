@@ -24,6 +24,7 @@ _EVENTS: dict[str | None, list[EventType]] = {
     "call.billed": ["call.ended"],
 }
 _TOOLS = ("callTemplate", "selectedTools")
+_SIP_CALLER_ID = "ultravox.sip.caller_id"
 _SIP_CALLER = "ultravox_sip_caller_id"
 _SIP_FROM = "ultravox_sip_from_uri"
 _SIP_HOST = re.compile(r"@([\w.-]+(?::\d+)?)", re.ASCII)
@@ -164,7 +165,8 @@ class Ultravox(Flat):
 
     def report(self, request: Incoming, host: Host) -> Response:
         call = table(request.payload, "call")
-        line = self.line(request, call.get("callId"), dig(call, "metadata", "caller"))
+        caller = dig(call, "metadata", "caller") or dig(call, "metadata", _SIP_CALLER_ID)
+        line = self.line(request, call.get("callId"), caller)
         types = _EVENTS.get(text(request.payload, "event"), [])
         summary = text(call, "summary") or text(call, "shortSummary")
         if summary and "call.ended" in types:
@@ -182,7 +184,7 @@ class Ultravox(Flat):
         }
 
     def _selected(self, target: Target) -> list[Json]:
-        filled = {_SIP_CALLER: "{{ultravox.sip.caller_id}}"}
+        filled = {_SIP_CALLER: "{{" + _SIP_CALLER_ID + "}}"}
         if target.when_to_transfer:
             filled[_SIP_FROM] = "{{ultravox.sip.from_uri}}"
         return [

@@ -316,6 +316,20 @@ def test_a_sip_caller_is_known(serve, shop):
     assert [call.caller for call in shop.calls] == [CALLER, CALLER, None]
 
 
+def test_what_is_read_at_the_start_of_an_ultravox_sip_call_answers_it(serve, shop):
+    @shop.box.read(prefetch=True)
+    def news() -> str:
+        """News."""
+        return "None."
+
+    agent = serve("ultravox")
+    call = {"callId": "a", "metadata": {"ultravox.sip.caller_id": CALLER}}
+    agent.post({"event": "call.started", "call": call}, "events")
+    agent.bench.wait()
+    agent.post({"call_id": "a", "caller": "", "ultravox_sip_caller_id": CALLER}, tool="news")
+    assert rows(agent.bench, "invocations")[-1]["source"] == "prefetched"
+
+
 @pytest.mark.parametrize(
     "output",
     [
