@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from midcall.connectors.calcom.connector import AHEAD_A_MINUTE
+from midcall.features.appointments import calendar_reads
 from tests.calendar.desk import ELEVEN, EVA, OTHER, TEN, TWO, book, cancel, clinic, move
 from tests.calendar.hosts import at
 
@@ -75,7 +76,21 @@ def test_the_later_weeks_need_no_request_either(business, google, ring):
     for day, first in (("04-06", "eighth"), ("05-20", "twenty-first")):
         reply = call.ask("free_slots", when=f"2027-{day}")
         assert first in reply.text and reply.source == "prefetched"
-    assert call.ask("free_slots", when="2027-09-01")[1:] == ("ok", "fresh")
+    assert call.ask("free_slots", when="2027-10-01")[1:] == ("ok", "fresh")
+
+
+@pytest.mark.parametrize(("events", "source"), [(2, "prefetched"), (3, "fresh")])
+def test_half_a_year_is_read_unless_the_calendars_are_full(
+    business, google, ring, monkeypatch, events, source
+):
+    monkeypatch.setattr(calendar_reads, "FEW_EVENTS", 2)
+    for day in range(events):
+        google.add(f"2027-03-1{day}T09:00")
+    google.add("2027-09-01T09:00", minutes=480)
+    call = ring(business(google))
+    assert call.ask("free_slots", when="2027-06-01").source == "prefetched"
+    reply = call.ask("free_slots", when="2027-09-01")
+    assert "second of September" in reply.text and reply.source == source
 
 
 def test_what_cal_com_has_given_away_since_is_not_booked_or_offered_again(business, calcom, ring):

@@ -21,6 +21,8 @@ from midcall.toolbox.system import RequestFailed
 AHEAD_S = 36 * 86400
 # The weeks up to here are read next, apart, so that no question about the first waits for them.
 LATER_S = 100 * 86400
+# They reach past the half-yearly visit, unless the first weeks have more events than this.
+HALF_YEAR_S, FEW_EVENTS = 200 * 86400, 1000
 # A working day, with its night and its buffers, lies within this of any of its moments.
 AROUND_S = 2 * 86400
 
@@ -170,7 +172,7 @@ class CalendarReads:
             return plan.snapshot
         split = self._now() + AHEAD_S - AROUND_S / 2
         wanted = [self.coming_weeks] * (start < split)
-        wanted += [self._later_weeks] * (end > split and start < self._now() + LATER_S)
+        wanted += [self._later_weeks] * (end > split and start < self._now() + HALF_YEAR_S)
         kept = [Snapshot(*each) for lookup in wanted if (each := lookup.kept())]
         return reduce(Snapshot.plus, kept) if kept else None
 
@@ -178,8 +180,9 @@ class CalendarReads:
         return self._weeks(-AROUND_S, AHEAD_S)
 
     def _weeks_after(self) -> Snapshot:
-        self.coming_weeks()  # Or the two would compete for the host's connections.
-        return self._weeks(AHEAD_S - AROUND_S, LATER_S)
+        # One after the other, or the two would compete for the host's connections.
+        count = sum(map(len, Snapshot(*self.coming_weeks()).events.values()))
+        return self._weeks(AHEAD_S - AROUND_S, HALF_YEAR_S if count <= FEW_EVENTS else LATER_S)
 
     def _weeks(self, from_s: float, until_s: float) -> Snapshot:
         start, end = self._now() + from_s, self._now() + min(until_s, self.horizon_s + AROUND_S)
