@@ -65,9 +65,11 @@ class CallLookups:
         return None
 
     def is_due(self, lookup: Lookup, arguments: Arguments) -> bool:
-        """Whether it is neither kept, nor being read, nor has just failed."""
+        """Whether it is neither kept for another turn, nor being read, nor has just failed."""
         question = self._question(lookup, arguments)
-        return bool(question and not self._answers.has_result(question, self._changed_at(lookup)))
+        return question is not None and not self._answers.has_result(
+            question, self._changed_at(lookup), lookup.early_s
+        )
 
     def read(self, lookup: Lookup, arguments: Arguments) -> str | None:
         """Read it and keep it. None, unread, if another has it or it cannot be kept."""
@@ -76,7 +78,7 @@ class CallLookups:
             question, changed_at = self._question(lookup, arguments), self._changed_at(lookup)
             if not question or changed_at >= started_at:
                 return None
-            if not self._answers.claim(question, started_at, changed_at, LEASE_S):
+            if not self._answers.claim(question, started_at, changed_at, LEASE_S, lookup.early_s):
                 return None
         except _NO_DATABASE:
             return None

@@ -74,13 +74,16 @@ class Answers:
     def release(self, question: Question) -> None:
         self._database.later("DELETE FROM answers WHERE call_id = ? AND question = ?", question)
 
-    def claim(self, question: Question, started_at: float, changed_at: float, for_s: float) -> bool:
-        """Become the one who reads a lookup. False if another is at it, or has a good result."""
+    def claim(
+        self, question: Question, started_at: float, changed_at: float, for_s: float, early_s: float
+    ) -> bool:
+        """Become the one who reads a lookup. False if `has_result`, unless that is a failure."""
         sql = """INSERT INTO answers VALUES (?, ?, 'prefetched', ?, ?, NULL, NULL)
             ON CONFLICT DO UPDATE SET started_at = excluded.started_at,
                 expires_at = excluded.expires_at, status = NULL, reply = NULL
-            WHERE expires_at <= excluded.started_at OR started_at <= ? OR status = 'error'"""
-        given = (*question, started_at, started_at + for_s, changed_at)
+            WHERE expires_at <= excluded.started_at OR started_at <= ? OR status = 'error'
+                OR (status = 'ok' AND expires_at <= ?)"""
+        given = (*question, started_at, started_at + for_s, changed_at, started_at + early_s)
         return (
             self._database.commit(
                 lambda db: db.execute(sql, given).rowcount, durable=False, wait_s=0.25
@@ -104,10 +107,11 @@ class Answers:
             return Result(bool(in_flight), sealed and self._vault.unseal(sealed))
         return None
 
-    def has_result(self, question: Question, changed_at: float) -> bool:
-        """Whether `result` gives one, without the work of unsealing it."""
-        sql = f"SELECT 1 FROM answers WHERE {_CURRENT}"
-        return bool(self._database.value(sql, (*question, changed_at, self._now())))
+    def has_result(self, question: Question, changed_at: float, early_s: float) -> bool:
+        """Whether `result` gives one. A good one that expires within `early_s` does not count."""
+        sql = f"""SELECT 1 FROM answers WHERE {_CURRENT}
+            AND (status IS NOT 'ok' OR expires_at > ?4 + ?5)"""
+        return bool(self._database.value(sql, (*question, changed_at, self._now(), early_s)))
 
     def note_change(self, system: str, within_s: float) -> None:
         """The system has changed, or may do so within so many seconds."""

@@ -12,7 +12,7 @@ Fetch = Callable[[Collection[str]], Table | None]
 
 
 class Fetched:
-    """It is fetched again by the first lookup after `refresh_s`, and never while nobody asks."""
+    """It is fetched again by the first lookup after `refresh_s`, and never while nobody calls."""
 
     def __init__(self, fetch: Fetch, refresh_s: float, clock: Clock) -> None:
         self._fetch = fetch
@@ -36,6 +36,7 @@ class Fetched:
             self.expire()
             raise TableError(str(error)) from None
 
-    def expire(self) -> None:
-        """Have the next lookup fetch it."""
-        self._due = -math.inf
+    def expire(self, within_s: float = math.inf) -> None:
+        """Have the next lookup fetch it, if it is due within so many seconds anyway."""
+        if 0 < self._due - self._clock.monotonic() <= within_s:
+            self._due = -math.inf

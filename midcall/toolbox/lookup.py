@@ -13,6 +13,8 @@ from midcall.toolbox.run import current_run
 
 # A greeting, a verification and a few questions fit well within this.
 MAX_AGE_S = 180
+# What expires within this of a reply is read again then, since the next question takes a while.
+TURN_S = 15
 # In the log, this precedes a lookup's name where a tool's would stand. No tool can be named so.
 LOGGED_AS = "lookup:"
 
@@ -43,6 +45,7 @@ class Lookup:
         self.system = system
         self.name = name
         self.max_age_s = max_age_s
+        self.early_s = early_s(max_age_s)
         self.most_a_minute = most_a_minute
         hints = get_type_hints(function)
         self.takes = [hints.get(each) for each in signature(function).parameters]
@@ -94,6 +97,11 @@ class Keeper(Protocol):
     def get(self, lookup: Lookup, arguments: tuple[object, ...]) -> str: ...
 
     def find(self, lookup: Lookup, arguments: tuple[object, ...], wait: bool) -> str | None: ...
+
+
+def early_s(max_age_s: float) -> float:
+    """How long before it expires something may be read again."""
+    return min(TURN_S, max_age_s / 2)
 
 
 def verified_customer() -> Customer | None:

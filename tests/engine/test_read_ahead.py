@@ -10,7 +10,7 @@ from midcall.engine.read_ahead import MOST_UNPROVEN
 from midcall.record import timeline, totals
 from midcall.toolbox.call import Line
 from midcall.toolbox.errors import DeclarationError
-from midcall.toolbox.lookup import MAX_AGE_S
+from midcall.toolbox.lookup import MAX_AGE_S, TURN_S
 from tests.engine.desk import CALLER, EVA, TIM
 
 
@@ -130,10 +130,22 @@ def test_its_age_is_bounded(desk, server, clock):
     ring(desk)
     clock.advance(MAX_AGE_S - 1)
     ask(desk, "repair")
-    assert reads(server) == 1
-    clock.advance(1)
+    clock.advance(MAX_AGE_S)
     ask(desk, "repair")
-    assert reads(server) == 2
+    assert [row["source"] for row in desk.log() if row["tool"] == "repair"] == [
+        "prefetched",
+        "fresh",
+    ]
+
+
+@pytest.mark.parametrize(("left_s", "source"), [(TURN_S + 1, "fresh"), (TURN_S, "prefetched")])
+def test_a_reply_renews_what_would_expire_before_the_next_question(desk, clock, left_s, source):
+    ring(desk)
+    clock.advance(MAX_AGE_S - left_s)
+    ask(desk, "hello")
+    clock.advance(left_s)
+    ask(desk, "repair")
+    assert desk.log()[-1]["source"] == source
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from midcall.features.tables.connector import RENEWALS_A_MINUTE
 from tests.tables.places import PARTS, PRICE, REPAIR, REPAIRS, WAITING, doctor
 from tests.talking import say
 
@@ -63,3 +64,22 @@ def test_without_a_reported_start_a_table_is_fetched_after_the_first_reply(on, s
     say(call, "opening_hours")
     sheet.google.fail(503, times=None)
     assert say(call, "repair", number="412").text == WAITING
+
+
+def test_a_reply_renews_a_copy_that_would_be_too_old_for_the_next_question(on, url, clock):
+    url.fill(REPAIRS)
+    call, fetches = on(url, REPAIR).call(), []
+    for pause_s in (0, 10, 10, 10):
+        clock.advance(pause_s)
+        say(call, "opening_hours")
+        fetches.append(len(url.server.requests))
+    assert call.ask("repair", number="412").text == WAITING
+    assert [*fetches, len(url.server.requests)] == [1, 1, 2, 2, 2]
+
+
+def test_renewing_leaves_the_quota_to_questions(on, url):
+    url.fill(REPAIRS)
+    call = on(url, REPAIR, "refresh = '1s'").call()
+    for _ in range(RENEWALS_A_MINUTE + 3):
+        say(call, "opening_hours")
+    assert len(url.server.requests) == RENEWALS_A_MINUTE

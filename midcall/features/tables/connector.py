@@ -16,9 +16,12 @@ from midcall.systems.connector import Connector, Finding, Wiring
 from midcall.tables import TableError, name_rows
 from midcall.toolbox.call import Provided
 from midcall.toolbox.errors import Unavailable
-from midcall.toolbox.lookup import Lookup
+from midcall.toolbox.lookup import MAX_AGE_S, Lookup
 from midcall.toolbox.run import running
 from midcall.toolbox.system import RequestFailed
+
+# For each table. Google allows an account 60 reads of its sheets in a minute.
+RENEWALS_A_MINUTE = 6
 
 _HTTP_ONLY = {*DeclaredRequest.model_fields, "check", "refused_statuses", "owner", "public"}
 
@@ -36,11 +39,12 @@ class Tables(Connector, ToolSource, Provided):
         ]
         self._places |= {place.name: place for place in own}
         self.systems = [place.system for place in own if isinstance(place, UrlPlace)]
-        # So that a call without a reported start has them fetched after its first reply.
+        # So that they are fetched between a call's questions, with or without a reported start.
         self._fetches = {
-            name: Lookup(place.warm, f"table-{name}", name)
+            name: Lookup(place.renew, f"table-{name}", name, age_s, RENEWALS_A_MINUTE)
             for name, place in self._places.items()
             if not isinstance(place, FilePlace)
+            for age_s in [min(place.refresh_s, MAX_AGE_S)]
         }
         self._reads: dict[str, list[TableRead]] = {}
         self._writes: dict[str, list[TableWrite]] = {}

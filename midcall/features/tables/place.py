@@ -9,6 +9,7 @@ from midcall.systems.connector import Wiring
 from midcall.tables import Current, Fetched, File, Source, Table
 from midcall.tables.fetched import Fetch
 from midcall.toolbox.call import Provided
+from midcall.toolbox.lookup import early_s
 from midcall.toolbox.system import RequestFailed
 
 
@@ -43,6 +44,7 @@ class Place(Provided):
     def __init__(self, name: str, wiring: Wiring) -> None:
         self.name = name
         self.settings = TABLES.of(wiring.settings)[name]
+        self.refresh_s = self.settings.refresh.total_seconds()
         self.wanted = Wanted()
         self.added: dict[str, None] = {}
         """The columns that tools write to."""
@@ -61,6 +63,12 @@ class Place(Provided):
     def warm(self) -> None:
         self._copy.get()
 
+    def renew(self) -> None:
+        """As `warm`, but a copy that would be too old for the next question is fetched now."""
+        for source in self._fetched:
+            source.expire(early_s(self.refresh_s))
+        self.warm()
+
     def examine(self) -> Version:
         """For the doctor: all of the table that is worth a look. Raises TableError."""
         return self._copy.get()
@@ -71,8 +79,7 @@ class Place(Provided):
             source.expire()
 
     def _fetching(self, fetch: Fetch) -> Fetched:
-        refresh_s = self.settings.refresh.total_seconds()
-        self._fetched.append(source := Fetched(fetch, refresh_s, self._wiring.clock))
+        self._fetched.append(source := Fetched(fetch, self.refresh_s, self._wiring.clock))
         return source
 
     def _version(self, table: Table, wanted: Wanted | None = None) -> Version:
