@@ -50,13 +50,13 @@ class Quote(NamedTuple):
 
 
 class Articles(Provided, ABC):
-    """The worker copies the list, and calls ask only about one article of it."""
+    """The worker copies the list, and calls ask only about a few articles of it."""
 
     has_own_prices = False
     """Whether each customer has their own prices, which nobody else may hear."""
     list_prices_in = ""
     """The name of its system, if a quote is the same for every customer and quantity. Quotes are
-    then read ahead while a caller chooses between articles."""
+    then read ahead: by `quotes` at a call's start, and while a caller chooses between articles."""
     rest_per_page_s: float = 30
     """A list of many pages is read less often than hourly, by this much for each page."""
 
@@ -72,6 +72,13 @@ class Articles(Provided, ABC):
     @abstractmethod
     def quote(self, article: Article, quantity: Decimal, customer: Customer | None) -> Quote | None:
         """As it is now. None if the article is no longer for sale."""
+
+    def quotes(self, articles: Sequence[Article]) -> dict[str, Quote]:
+        """By id, as many list prices as one round of a few requests gives. The first matter most.
+
+        An article that is left out is asked about when a caller names it.
+        """
+        return {}
 
     def warnings(self, sample: Article) -> list[str]:
         """For `midcall doctor`: ask what callers would, and say what they will miss and why."""

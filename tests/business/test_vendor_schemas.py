@@ -13,12 +13,17 @@ from midcall import Customer
 from midcall.business.desk import Desk, Filing
 from midcall.connectors.shopify import articles, connector, stand_in
 from tests.business.helpers import ANNA, at, probe
+from tests.sales.helpers import copy_articles
 from tests.vendor_schemas import check_sdk_params, shopify_admin
 
 
 @pytest.fixture
 def admin_schema():
     return shopify_admin(connector.API.split("/")[3])
+
+
+def by_alias(reply, info, **arguments):
+    return reply[info.path.key]
 
 
 def test_shopifys_schema_takes_our_queries_and_the_replies(shopify, with_shopify, admin_schema):
@@ -30,6 +35,8 @@ def test_shopifys_schema_takes_our_queries_and_the_replies(shopify, with_shopify
     bench = with_shopify("[sales]")
     probe(bench, "shopify")
     probe(bench, "sales")
+    copy_articles(bench).call().event("call.started")
+    bench.wait()
     assert bench.call().ask("order_status", number="1043", postcode="1012 AB").status == "ok"
     rules = [*graphql.specified_rules, graphql.NoDeprecatedCustomRule]
     for request in shopify.requests:
@@ -37,11 +44,13 @@ def test_shopifys_schema_takes_our_queries_and_the_replies(shopify, with_shopify
         assert graphql.validate(admin_schema, query, rules) == []
         # Run over the reply, the schema checks every type, enum and null in it.
         data = json.loads(request.response.body)["data"]
-        result = graphql.execute_sync(admin_schema, query, data, variable_values=variables)
+        result = graphql.execute_sync(
+            admin_schema, query, data, variable_values=variables, field_resolver=by_alias
+        )
         assert (result.errors, result.data) == (None, data)
     sent = {request.json()["query"] for request in shopify.requests}
-    ours = {connector.SHOP, connector.ORDERS, connector.PICKUP}
-    assert sent == ours | {articles.VARIANTS, articles.VARIANT}
+    ours = {connector.SHOP, connector.ORDERS, connector.PICKUP, articles.VARIANTS}
+    assert sent == ours | {*map(articles.variants_query, (["v0"], ["v0", "v1"]))}
 
 
 def test_the_stand_in_has_only_fields_that_shopify_has(admin_schema):

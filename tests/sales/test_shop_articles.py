@@ -2,7 +2,12 @@
 
 import pytest
 
+from midcall.connectors.woocommerce import connector as woocommerce_connector
+from midcall.connectors.woocommerce.articles import LISTS_AT_ONCE
+from midcall.features.sales import quotes
 from midcall.operations.doctor import examine_deployment
+from midcall.systems import guard
+from midcall.toolbox.errors import Busy
 from midcall.toolbox.system import RequestFailed
 from tests.business.helpers import items
 from tests.sales.helpers import copy_articles, examine, shop_environment
@@ -175,7 +180,103 @@ def test_the_doctor_says_which_system_is_missing(deploy, toml):
     assert (problem.level, "[exact]" in problem.text) == ("problem", True)
 
 
-def test_stock_is_read_while_the_caller_chooses_and_kept_a_minute(shop, open_shop, clock):
+@pytest.fixture
+def long_list(monkeypatch):
+    monkeypatch.setattr(quotes, "SHORT_LIST", 1)
+
+
+def ring(bench):
+    call = bench.call()
+    call.event("call.started")
+    bench.wait()
+    return call
+
+
+def sources(call, *articles):
+    return [call.ask("check_stock", article=each).source for each in articles]
+
+
+def test_a_short_list_is_read_during_the_greeting_and_kept_a_minute(shop, open_shop, clock):
+    shop.add_product("Shirt", "59.00", {"Blue": 4, "White": 0})
+    shop.add_product("Towel", "12.50", None)
+    call = ring(bench := open_shop(shop))
+    clock.advance(59)
+    for article in ("blue shirt", "white shirt", "towel"):
+        reply = call.ask("check_stock", article=article, quantity=5)
+        assert reply == (stock(bench, article, quantity=5), "ok", "prefetched")
+    clock.advance(1)
+    assert sources(call, "towel") == ["fresh"]
+
+
+def test_of_a_long_list_only_what_was_asked_last_is_read(shop, open_shop, long_list, monkeypatch):
+    monkeypatch.setattr(quotes, "LIKELY", 2)
+    for name in ("Towel", "Apron", "Candle", "Basket"):
+        shop.add_product(name, "5", 1)
+    bench = open_shop(shop)
+    assert sources(ring(bench), "towel", "apron", "candle") == ["fresh"] * 3
+    bench.wait()
+    heard = sources(ring(bench), "basket", "towel", "apron", "candle")
+    assert heard == ["fresh", "fresh", "prefetched", "prefetched"]
+
+
+def test_what_has_left_the_shop_since_its_list_was_copied_is_not_quoted(shop, open_shop):
+    (towel,) = shop.add_product("Towel", "5", 1)
+    bench = open_shop(shop)
+    towel.get("product", towel)["status"] = "DRAFT"
+    assert "no longer sell" in ring(bench).ask("check_stock", article="towel").text
+
+
+def test_a_question_does_not_wait_for_the_likely_articles(shopify, open_shop):
+    shopify.add_product("Towel", "5", 1)
+    bench = open_shop(shopify)
+    ring(bench)  # From now on, the start of a call sends only that one request.
+    shopify.fail("hang")
+    (call := bench.call()).event("call.started")
+    shopify.wait_for(lambda: shopify.in_flight == 1)
+    assert call.ask("check_stock", article="towel")[1:] == ("ok", "fresh")
+    shopify.release()
+
+
+def test_a_rush_of_calls_leaves_shopify_s_points_to_callers(shopify, open_shop):
+    shopify.add_product("Screw", "1", {f"{n} mm": 1 for n in range(quotes.LIKELY + 1)})
+    bench = open_shop(shopify)
+    calls = [ring(bench) for _ in range(quotes.LIKELY_A_MINUTE + 3)]
+    heard = [call.ask("check_stock", article="screw 50 mm")[1:] for call in calls]
+    assert heard == [("ok", "prefetched")] * quotes.LIKELY_A_MINUTE + [("ok", "fresh")] * 3
+
+
+def test_woocommerce_is_sent_only_a_few_lists_at_once(woocommerce, open_shop):
+    names = ["Towel", "Apron", "Candle", "Basket", "Mug"][: LISTS_AT_ONCE + 1]
+    for name in names:
+        woocommerce.add_product(name, "5", 1 if name == "Towel" else {"Red": 1})
+    heard = sources(ring(open_shop(woocommerce)), *names)
+    assert heard == ["prefetched", "fresh", *["prefetched"] * (LISTS_AT_ONCE - 1)]
+
+
+def test_a_list_that_finds_no_connection_leaves_the_others(woocommerce, open_shop, monkeypatch):
+    monkeypatch.setattr(woocommerce_connector, "CONCURRENCY", 2)
+    monkeypatch.setattr(guard, "PATIENCE_S", 0)
+    woocommerce.add_product("Towel", "5", 1)
+    woocommerce.add_product("Apron", "5", {"Red": 1})
+    ring(bench := open_shop(woocommerce))
+    examine(bench)
+    take = guard.ConcurrencyCap.take
+
+    def take_or_let_go(*arguments):
+        try:
+            take(*arguments)
+        except Busy:
+            woocommerce.heal()
+            raise
+
+    monkeypatch.setattr(guard.ConcurrencyCap, "take", take_or_let_go)
+    woocommerce.fail("hang")
+    assert sorted(sources(ring(bench), "towel", "apron")) == ["fresh", "prefetched"]
+
+
+def test_stock_is_read_while_the_caller_chooses_and_kept_a_minute(
+    shop, open_shop, clock, long_list
+):
     shop.add_product("Shirt", "59.00", {"Blue": 4, "White": 0})
     bench = open_shop(shop)
     call = bench.call()

@@ -1,6 +1,6 @@
 """Shopify's product variants, with their stock and price."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -20,12 +20,10 @@ VARIANTS = """query($after: String) {
     pageInfo { hasNextPage endCursor }
   }
 }"""
-VARIANT = """query($id: ID!) {
-  shop { currencyCode taxesIncluded }
-  productVariant(id: $id) {
-    price availableForSale sellableOnlineQuantity inventoryPolicy inventoryItem { tracked }
-    product { status publishedAt }
-  }
+# Three points for each variant.
+_QUOTED = """{
+  price availableForSale sellableOnlineQuantity inventoryPolicy inventoryItem { tracked }
+  product { status publishedAt }
 }"""
 
 
@@ -50,13 +48,16 @@ class ShopifyArticles(Articles):
         return ArticlePage(articles, more["endCursor"] if more["hasNextPage"] else None)
 
     def quote(self, article: Article, quantity: Decimal, customer: Customer | None) -> Quote | None:
-        data = self._query(VARIANT, id=article.id)
-        shop, variant = data["shop"], data["productVariant"]
-        if not (variant and self._is_listed(variant["product"])):
-            return None
-        money = Money(Decimal(variant["price"]), shop["currencyCode"])
-        price = Price(money, before_tax=not shop["taxesIncluded"]) if money.amount else None
-        return Quote(_stock(variant), price)
+        return self.quotes([article]).get(article.id)
+
+    def quotes(self, articles: Sequence[Article]) -> dict[str, Quote]:
+        ids = {f"v{n}": each.id for n, each in enumerate(articles)}
+        data = self._query(variants_query(list(ids)), **ids)
+        return {
+            article_id: _quote(variant, data["shop"])
+            for name, article_id in ids.items()
+            if (variant := data[name]) and self._is_listed(variant["product"])
+        }
 
     def warnings(self, sample: Article) -> list[str]:
         self.quote(sample, Decimal(1), None)
@@ -69,10 +70,23 @@ class ShopifyArticles(Articles):
         return product["status"] == "ACTIVE" and bool(is_published)
 
 
+def variants_query(names: Sequence[str]) -> str:
+    """Each name is that of a variable with a variant's id, and of that variant in the reply."""
+    variables = ", ".join(f"${name}: ID!" for name in names)
+    variants = "\n".join(f"{name}: productVariant(id: ${name}) {_QUOTED}" for name in names)
+    return f"query({variables}) {{ shop {{ currencyCode taxesIncluded }} {variants} }}"
+
+
 def _article(node: Json) -> Article:
     product = node["product"]
     kind = "" if product["hasOnlyDefaultVariant"] else node["title"]
     return Article(node["id"], f"{product['title']} {kind}", node["sku"] or "")
+
+
+def _quote(variant: Json, shop: Json) -> Quote:
+    money = Money(Decimal(variant["price"]), shop["currencyCode"])
+    price = Price(money, before_tax=not shop["taxesIncluded"]) if money.amount else None
+    return Quote(_stock(variant), price)
 
 
 def _stock(variant: Json) -> Stock:

@@ -239,7 +239,7 @@ def _refusal(error: Json, query: str) -> Exception:
     match error.get("extensions", {}).get("code"):
         case "THROTTLED":
             return Busy("shopify is throttling this app")
-        case "ACCESS_DENIED" if query in (articles.VARIANTS, articles.VARIANT):
+        case "ACCESS_DENIED" if "productVariant" in query:
             return Denied(f"shopify denied access: give the app the scope {articles.SCOPE}")
         case "ACCESS_DENIED":
             fix = "give the app the scope read_orders, and access to customers' addresses"

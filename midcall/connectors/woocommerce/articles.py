@@ -1,7 +1,10 @@
 """WooCommerce's products and their variations, with stock and price."""
 
 import json
+from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from html import unescape
 from typing import Any, NamedTuple
 
@@ -10,6 +13,7 @@ from midcall.clock import Clock
 from midcall.speech import Money
 from midcall.systems.hints import hinting
 from midcall.toolbox.call import Customer
+from midcall.toolbox.errors import Busy
 from midcall.toolbox.run import running
 from midcall.toolbox.system import RequestFailed, System
 
@@ -20,6 +24,8 @@ PAGE = 100
 STEP = 95
 # Each product's variations take a request of their own.
 PRODUCTS_AT_ONCE = 8
+# The same goes for their stock, which every call reads ahead.
+LISTS_AT_ONCE = 3
 SETTINGS_S = 3600
 
 _LISTED = "id,name,sku,type,status,catalog_visibility"
@@ -53,7 +59,7 @@ class WooCommerceArticles(Articles):
         offset, waiting = json.loads(cursor) if cursor else (0, [])
         articles: list[Article] = []
         if not waiting:
-            listed = self._list("/products", _LISTED, offset)
+            listed = self._list("/products", _LISTED, offset=offset)
             shown = [each for each in listed if each["catalog_visibility"] != "hidden"]
             articles = [_article(each) for each in shown if each["type"] == "simple"]
             waiting = [[p["id"], p["name"], 0] for p in shown if p["type"] == "variable"]
@@ -61,7 +67,8 @@ class WooCommerceArticles(Articles):
         for _ in range(PRODUCTS_AT_ONCE):
             if waiting:
                 product, name, done = waiting.pop(0)
-                listed = self._list(f"/products/{product}/variations", "id,sku,attributes", done)
+                path = f"/products/{product}/variations"
+                listed = self._list(path, "id,sku,attributes", offset=done)
                 articles += [_variation(product, name, each) for each in listed]
                 waiting += [[product, name, done + STEP]] if len(listed) == PAGE else []
         is_over = offset is None and not waiting
@@ -70,13 +77,22 @@ class WooCommerceArticles(Articles):
     def quote(self, article: Article, quantity: Decimal, customer: Customer | None) -> Quote | None:
         run = running()
         record, pricing = run.outside.together(run, [lambda: self._one(article), self._settings])
-        if record is None or record["status"] != "publish":
-            return None
-        amount = Decimal(str(record["price"] or 0))
-        if not (pricing and amount):
-            return Quote(_stock(record), None)
-        before_tax = pricing.before_tax and record["tax_status"] == "taxable"
-        return Quote(_stock(record), Price(Money(amount, pricing.currency), before_tax))
+        return _quote(record, pricing) if record and record["status"] == "publish" else None
+
+    def quotes(self, articles: Sequence[Article]) -> dict[str, Quote]:
+        """The simple products are one list, and so are each other product's variations."""
+        ids: dict[str, list[str]] = {}
+        for each in articles:
+            path, _, number = each.id.rpartition("/")
+            ids.setdefault(path, []).append(number)
+        paths, run = sorted(ids, key=lambda path: path != "/products")[:LISTS_AT_ONCE], running()
+        lists = run.outside.together(run, [partial(self._some, path, ids[path]) for path in paths])
+        pricing = self._settings()
+        return {
+            f"{path}/{record['id']}": _quote(record, pricing)
+            for path, records in zip(paths, lists, strict=True)
+            for record in records
+        }
 
     def warm(self) -> None:
         self._settings()
@@ -88,11 +104,17 @@ class WooCommerceArticles(Articles):
         missed = "Callers hear no prices: the shop's currency and tax settings cannot be read."
         return [] if self._pricing else [f"{missed} {fix}"]
 
-    def _list(self, path: str, fields: str, offset: int) -> list[Json]:
+    def _list(self, path: str, fields: str, **which: object) -> list[Json]:
         params = {"status": "publish", "orderby": "id", "order": "asc", "_fields": fields}
         with hinting(self._hints):
-            reply = self._system.get(path, params=params | {"per_page": PAGE, "offset": offset})
+            reply = self._system.get(path, params=params | {"per_page": PAGE, **which})
         return list(reply.json())
+
+    def _some(self, path: str, ids: list[str]) -> list[Json]:
+        """A list that finds no free connection does not cost us the others."""
+        with suppress(Busy):
+            return self._list(path, f"id,{_QUOTED}", include=",".join(ids))
+        return []
 
     def _one(self, article: Article) -> Json | None:
         with hinting(self._hints):
@@ -130,6 +152,14 @@ def _variation(product: int, name: str, variation: Json) -> Article:
     words = [name, *(each["option"] for each in variation["attributes"])]
     path = f"/products/{product}/variations/{variation['id']}"
     return Article(path, unescape(" ".join(words)), variation["sku"])
+
+
+def _quote(record: Json, pricing: Pricing | None) -> Quote:
+    amount = Decimal(str(record["price"] or 0))
+    if not (pricing and amount):
+        return Quote(_stock(record), None)
+    before_tax = pricing.before_tax and record["tax_status"] == "taxable"
+    return Quote(_stock(record), Price(Money(amount, pricing.currency), before_tax))
 
 
 def _stock(record: Json) -> Stock:

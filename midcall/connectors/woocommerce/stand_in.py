@@ -220,6 +220,8 @@ class WooCommerce(StandIn):
                 raise _error(404, f"woocommerce_rest_{kind}_invalid_id", "Invalid ID.")
             return records[int(wanted)]
         found = [each for each in records.values() if query.get("status") in (None, each["status"])]
+        if "include" in query:
+            found = [each for each in found if str(each["id"]) in query["include"].split(",")]
         found.sort(key=lambda each: each["id"], reverse=query.get("order") != "asc")
         return found[int(query.get("offset", 0)) :][: _bounded(query, "per_page", 10, 100)]
 

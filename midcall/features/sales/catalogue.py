@@ -6,14 +6,14 @@ from decimal import Decimal
 from itertools import takewhile
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
 from midcall.business.articles import Article, Articles, Quote, SalesOrders
+from midcall.features.sales.quotes import ListQuotes
 from midcall.features.sales.search import ArticleSearch, Matches
 from midcall.features.sales.stored import StoredArticles, sayable
 from midcall.speech import Reference, hear_pick
 from midcall.speech.answers import hear_yes_or_no
 from midcall.speech.text import MAX_HEARD_CHARS, fold
+from midcall.store.named_values import NamedValues
 from midcall.toolbox.call import Call, Customer, Provided
 from midcall.toolbox.errors import Refused
 from midcall.toolbox.lookup import Lookup
@@ -22,8 +22,6 @@ from midcall.translation import N_
 # A caller can choose among this many by ear. Of more, a few are examples.
 MOST_OFFERED = 5
 EXAMPLES = 3
-# Stock changes faster than most things, and a shop's visitors need its server too.
-QUOTE_AGE_S, QUOTES_A_MINUTE = 60, 30
 
 _QUESTION = "sales.question"
 _ANSWERS = "sales.answers"
@@ -42,26 +40,23 @@ class ArticleQuestion(NamedTuple):
 class Catalogue(Provided):
     """What tools use to find an article in the copy, and to get its stock and price."""
 
-    def __init__(self, system: Articles, stored: StoredArticles, search: ArticleSearch) -> None:
+    def __init__(
+        self, system: Articles, stored: StoredArticles, search: ArticleSearch, facts: NamedValues
+    ) -> None:
         self.system = system
         self.by_id = stored.by_id
         self.require_copy = search.require_copy
         self._search = search
-        shop = system.list_prices_in
-        self._listed = Lookup(self._list_quote, shop, "stock", QUOTE_AGE_S, QUOTES_A_MINUTE)
-        self._as_quote = TypeAdapter[Quote | None](Quote | None).validate_python
+        self._listed = ListQuotes(system, stored, facts) if system.list_prices_in else None
 
     def lookups(self, asked_as: type) -> Sequence[Lookup]:
-        return [self._listed] if self.system.list_prices_in else self.system.lookups(Articles)
+        return self._listed.lookups if self._listed else self.system.lookups(Articles)
 
     def quote(self, article: Article, quantity: Decimal, customer: Customer | None) -> Quote | None:
         """As `Articles.quote`, but from what the call has kept if that serves."""
-        if self.system.list_prices_in:
-            return self._as_quote(self._listed(article))
+        if self._listed:
+            return self._listed.of(article)
         return self.system.quote(article, quantity, customer)
-
-    def _list_quote(self, article: Article) -> Quote | None:
-        return self.system.quote(article, Decimal(1), None)
 
     def meant(self, call: Call, said: str, line: int = 0) -> Article:
         """The one article for these words. Raises `Refused`, which asks if several fit.
@@ -80,9 +75,8 @@ class Catalogue(Provided):
         if matches.total != 1 or not matches.sure:
             answers.pop(str(line), None)
             call.remember(_ANSWERS, answers or None)
-            if self.system.list_prices_in and matches.total <= MOST_OFFERED:
-                for each in matches.articles:
-                    self._listed.expect(each)
+            if self._listed and matches.total <= MOST_OFFERED:
+                self._listed.expect(matches.articles)
             raise _ask(call, words, matches, line)
         if answer:
             call.remember(_ANSWERS, answers | {str(line): (said, matches.articles[0].id)})

@@ -25,7 +25,7 @@ class Sales(Connector):
         self._now = wiring.clock.time
         self._warnings: list[str] = []
         self.chores = [Chore("articles", sync.EVERY_S, self.sync.advance)]
-        catalogue = Catalogue(system, stored, self._search)
+        catalogue = Catalogue(system, stored, self._search, wiring.store.facts)
         self.provides = [catalogue, OrderDesk(seller)] if seller else [catalogue]
 
     def warm(self) -> None:

@@ -37,6 +37,10 @@ class StoredArticles:
         where = "place IN (SELECT value FROM json_each(?)) ORDER BY place"
         return self._articles(where, json.dumps(places))
 
+    def last(self, most: int) -> list[Article]:
+        """Those that joined the list last, newest first."""
+        return self._articles("true ORDER BY place DESC LIMIT ?", most)
+
     def names(self) -> Iterator[tuple[int, str]]:
         """Every place with its name, without holding them all in memory."""
         sql, place = "SELECT place, name FROM articles WHERE place > ? ORDER BY place LIMIT 2000", 0
