@@ -15,7 +15,7 @@ demo: .venv/.ready-run
 
 test: .venv/.ready-dev .venv/schemas
 	@$(BIN)/python -m compileall -q midcall  # For the many processes that the tests start.
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.ready-dev
 	$(BIN)/ruff check

@@ -181,6 +181,7 @@ def test_a_success_frees_only_its_own_place_in_a_share(desk, server, threads):
     replies += [threads.submit(desk.ask, "look", path="/bad", call=call) for call in "ab"]
     until(lambda: errors(server) > 3 or any(reply.done() for reply in replies))
     assert errors(server) == 3
+    server.heal()
 
 
 def test_an_outage_is_not_held_against_all_who_withhold_their_number(desk, server):

@@ -68,15 +68,46 @@ def test_a_time_that_is_heard_can_be_said_and_fits_its_own_words(fuzz, words, co
     assert fuzz.check(holds, lambda: (words(), fuzz.choice(CONTEXTS)), 60) > 0.03
 
 
-def test_a_moment_that_is_said_is_heard_again(fuzz, code):
-    def holds(moment):
-        assert moment in speech.hear_when(load_language(code).say(moment, MONDAY), MONDAY, code)
+def test_the_grammar_s_own_words_give_at_most_four_readings(fuzz, code):
+    table = load_language(code).table
+    rules = " ".join(rule for each in table["hearing"]["rules"].values() for rule in each)
+    words = [
+        word.replace("_", " ") for word in rules.replace("|", " ").split() if word.isidentifier()
+    ]
+    words += 4 * [*table["dates"]["weekdays"], *table["dates"]["months"]]
+    words += 12 * ["0", "1", "5", "12", "24", "31", "99", "2028", "10:30", "29/2", ",", "٣", "²"]
+
+    def holds(text):
+        readings = speech.hear_when(text, MONDAY, code)
+        assert len(readings) <= 4 and speech.contradicts(MONDAY, text, MONDAY, code) in (
+            True,
+            False,
+        )
+        return readings
 
     def make():
-        day = MONDAY + timedelta(days=fuzz.randint(1, 700))
-        return day.replace(hour=fuzz.randint(6, 22), minute=fuzz.randrange(60))
+        return " ".join(fuzz.choices(words, k=fuzz.randint(1, 4)))
 
-    fuzz.check(holds, make, 10)
+    assert fuzz.check(holds, make, 300) > 0.03
+
+
+def test_a_day_or_moment_that_is_said_is_heard_again(fuzz, code):
+    def holds(given):
+        now, moment, form = given
+        said = load_language(code).say(moment.date(), now, form)
+        assert speech.hear_when(said, now, code) == [moment.date()], said
+        said = load_language(code).say(moment, now, form)
+        assert moment in speech.hear_when(said, now, code), said
+        others = [moment + timedelta(hours=hours) for hours in (0, 1, 7 * 24)]
+        assert [speech.contradicts(each, said, now, code) for each in others] == [False, True, True]
+
+    def make():
+        now = MONDAY + timedelta(days=fuzz.randrange(800))
+        days = fuzz.choice([fuzz.randrange(9), fuzz.randrange(700)])
+        minutes = fuzz.choice([1, 5, 15]) * fuzz.randrange(1440)
+        return now, now + timedelta(days, minutes=minutes), fuzz.choice(["", "on", "full"])
+
+    fuzz.check(holds, make, 80)
 
 
 def test_an_answer_is_one_of_those_on_offer(fuzz, words, code):

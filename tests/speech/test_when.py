@@ -1,10 +1,9 @@
-import random
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from midcall.speech import LANGUAGES, contradicts, hear_when, load_language
+from midcall.speech import contradicts, hear_when
 
 ZONE = ZoneInfo("Europe/Amsterdam")
 NOW = datetime(2027, 3, 1, 9, tzinfo=ZONE)  # a Monday
@@ -160,43 +159,6 @@ def test_an_hour_is_sixty_minutes_when_the_clocks_change():
 
 def test_a_value_in_another_zone_is_checked_in_ours():
     assert not contradicts(datetime(2027, 3, 4, 9, tzinfo=UTC), "Thursday at 10 am", NOW, "en")
-
-
-@pytest.mark.parametrize("code", LANGUAGES)
-def test_what_we_say_we_hear_back(code):
-    language, rng = load_language(code), random.Random(3)
-    for _ in range(400):
-        now = NOW + timedelta(days=rng.randrange(800))
-        ahead = timedelta(days=rng.choice([rng.randrange(9), rng.randrange(700)]))
-        moment = now + ahead + timedelta(minutes=rng.choice([1, 5, 15]) * rng.randrange(1440))
-        form = rng.choice(["", "on", "full"])
-        said = language.say(moment.date(), now, form)
-        assert hear_when(said, now, language) == [moment.date()], (now, said)
-        said = language.say(moment, now, form)
-        assert moment in hear_when(said, now, language), (now, said)
-        assert not contradicts(moment, said, now, language), (now, said)
-        assert contradicts(moment + timedelta(hours=1), said, now, language), (now, said)
-        assert contradicts(moment + timedelta(weeks=1), said, now, language), (now, said)
-
-
-@pytest.mark.parametrize("code", LANGUAGES)
-def test_word_salad_gives_at_most_four_readings_and_no_error(code):
-    language, rng = load_language(code), random.Random(4)
-    table = language.table
-    rules = " ".join(rule for each in table["hearing"]["rules"].values() for rule in each)
-    words = [
-        word.replace("_", " ") for word in rules.replace("|", " ").split() if word.isidentifier()
-    ]
-    words += 4 * [*table["dates"]["weekdays"], *table["dates"]["months"]]
-    words += 12 * ["0", "1", "5", "12", "24", "31", "99", "2028", "10:30", "29/2", ",", "٣", "²"]
-    understood = 0
-    for _ in range(3000):
-        text = " ".join(rng.choices(words, k=rng.randint(1, 4)))
-        readings = hear_when(text, NOW, language)
-        contradicts(NOW, text, NOW, language)
-        assert len(readings) <= 4
-        understood += bool(readings)
-    assert understood > 100
 
 
 def test_long_text_is_refused():
