@@ -54,6 +54,7 @@ def test_the_country_follows_the_zone_unless_it_is_set(load, toml, country):
     ("toml", "message"),
     [
         ('timezone = "Amsterdam"', r"timezone \(MIDCALL_TIMEZONE\).*Europe/Amsterdam"),
+        pytest.param(f'timezone = "{"a/" * 1000}b"', "is not a time zone", id="deep zone"),
         ('timezone = "PST"', "America/Los_Angeles"),
         ('timezone = "EST"', "summer time.*America/New_York"),
         ('timezone = "Etc/GMT+1"', "no summer time"),

@@ -35,7 +35,7 @@ def read_zone(typed: object) -> ZoneInfo:
         raise ValueError(f"{name!r} knows no summer time; use a name such as Europe/Amsterdam")
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except (KeyError, ValueError, OSError, RecursionError):  # It imports each part of the name.
         key = name.lower().replace(" ", "_")
     if zone := next((zone for zone in available_timezones() if zone.lower() == key), None):
         return ZoneInfo(zone)

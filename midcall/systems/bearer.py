@@ -1,9 +1,10 @@
 """A short-lived access token that can be had again at will, so it is only kept in memory."""
 
+import re
 import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, Self, Unpack
 
 from midcall.clock import Clock
 from midcall.toolbox.errors import Unavailable
@@ -13,12 +14,29 @@ from midcall.toolbox.system import Options, RequestFailed, Response, System
 # A token must outlive the request that carries it.
 MARGIN_S = 60
 
+_TOKEN = re.compile(r"[!-~]+")
+_SECONDS = re.compile(r"[1-9][0-9]{0,9}(\.[0-9]+)?")
+
 
 class Grant(NamedTuple):
     """An access token, and how long it lasts."""
 
     token: str
     lifetime_s: float
+
+    @classmethod
+    def of(cls, response: Response) -> Self:
+        """From an OAuth token endpoint's yes. Raises `RequestFailed` if it has no usable token."""
+        match response.json():
+            case {"access_token": token, "expires_in": seconds}:
+                if is_token(token) and _SECONDS.fullmatch(str(seconds)):
+                    return cls(token, float(seconds))
+        raise RequestFailed("the reply to signing in has no access token and lifetime", response)
+
+
+def is_token(value: object) -> bool:
+    """Whether it can be sent in a header."""
+    return isinstance(value, str) and _TOKEN.fullmatch(value) is not None
 
 
 class Bearer:

@@ -55,8 +55,8 @@ class ExactDivision:
         self.server = fixture("serve")(ExactOnline)
         self._deploy = fixture("deploy")
 
-    def start(self):
-        bench = self._deploy(box, **exact.environment(self.server))
+    def start(self, toml=""):
+        bench = self._deploy(box, toml, **exact.environment(self.server))
         exact.authorise(bench.deployment, self.server)
         bench.work()
         return bench

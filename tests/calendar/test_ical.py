@@ -107,3 +107,10 @@ def test_a_series_is_not_expanded_again_for_a_part_of_its_period(monkeypatch):
     monkeypatch.delattr(ical, "_expanded")
     week = during("2027-03-11T08:00", "2027-03-12")
     assert blocks(week, "03-11T10:00") and len(week.entries) == 1
+
+
+def test_an_end_before_the_start_gives_the_time_between_them():
+    event = "BEGIN:VEVENT|UID:a|DTSTART:20270204T090000Z|DTEND;TZID=UTC:20270204|END:VEVENT"
+    text = f"BEGIN:VCALENDAR|{event}|END:VCALENDAR|".replace("|", "\r\n")
+    entry = ical.single(ical.File("a.ics", text.encode()), ZONE)
+    assert entry.starts_at < entry.ends_at == at("2027-02-04T10:00").timestamp()

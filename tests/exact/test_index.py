@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from midcall.sandbox import Response
 from tests.exact.helpers import authorise, live, pass_time, sent
 
 SMIT, OFFICE = "+31655501234", "+31205550142"
@@ -141,6 +142,12 @@ def test_a_refused_sync_leaves_the_error_budget_to_callers(exact, bench, smit, c
     exact.fail(400, times=None, path="bulk/CRM")
     pass_time(bench, clock, 3600, step_s=120)
     assert len(exact.errors) == 2
+
+
+def test_a_page_that_is_not_understood_is_seldom_asked_for_again(exact, bench, smit, clock):
+    exact.fail(Response.json({"d": {"results": [{}]}}), times=None, path="bulk/CRM")
+    pass_time(bench, clock, 600, step_s=120)
+    assert len(sent(exact, "bulk/CRM")) == 1
 
 
 def test_accounts_are_indexed_without_the_right_to_contacts(exact, bench, connector, smit, find):

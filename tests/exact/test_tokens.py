@@ -248,3 +248,12 @@ def test_a_process_killed_while_refreshing_holds_up_nobody(exact):
         real.latency_s = 0
         call = bench.call().verify(customer(real.tables["Accounts"][0]))
         assert (call.ask("balance").status, real.errors) == ("ok", [])
+
+
+def test_the_chain_outlives_an_answer_with_only_a_refresh_token(exact, bench, call, clock):
+    clock.advance(3600)
+    only = {"access_token": None, "refresh_token": exact.issue_tokens().refresh_token}
+    exact.fail(Response.json(only), path="token")
+    assert call.ask("balance").status == "unavailable"
+    clock.advance(600)
+    assert call.ask("balance").status == "ok"

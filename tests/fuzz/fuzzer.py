@@ -71,14 +71,17 @@ class Fuzzer(random.Random):
             pieces.insert(at, run * ((longest - len("".join(pieces))) // len(run)))
         return "".join(pieces)
 
-    def spoiled(self, document):
-        """JSON with a few fields dropped, retyped or mangled. An address stays as it is."""
+    def spoiled(self, document, kept=()):
+        """JSON with a few fields dropped, retyped or mangled.
+
+        An address stays as it is. A field in `kept` is not mangled, since that would be a lie.
+        """
         payload = json.loads(document)
         spots = [spot for spot in places(payload) if not _is_address(spot[0][spot[1]])]
         if not spots:
             return self.choice(VALUES)
         for container, key in self.sample(spots, min(len(spots), self.randint(1, 3))):
-            if isinstance(container[key], str) and self.random() < 0.5:
+            if isinstance(container[key], str) and key not in kept and self.random() < 0.5:
                 container[key] = self.mangled([container[key]])
             elif isinstance(container, dict) and self.random() < 0.3:
                 del container[key]

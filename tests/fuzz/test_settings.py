@@ -9,6 +9,7 @@ import pytest
 import tomli_w
 
 from midcall.features.appointments.area import read_area
+from midcall.rehearsal.script import CannotRehearse, load_script
 from midcall.settings import SettingsError, load_settings
 from midcall.settings.address import secure_address
 from midcall.settings.closures import read_closures
@@ -20,6 +21,7 @@ from tests.conftest import MONDAY
 from tests.fuzz.fuzzer import VALUES, places
 
 EXAMPLES = sorted(Path(__file__).parents[2].glob("examples/*/midcall.toml"))
+SCRIPTS = sorted(set(Path(__file__).parents[2].glob("examples/**/*.toml")) - set(EXAMPLES))
 SAMPLES = {
     read_spans: ["9-17", "9:00-12:30, 13:30-17:00", "9am to 5pm", "19:00-1:00", "closed"],
     read_closures: ["2027-08-02 to 2027-08-20", "31 Dec, 12-25; 05-01", "August 2-6, 2027"],
@@ -78,3 +80,20 @@ def test_any_change_to_an_example(fuzz, tmp_path):
             return True
 
     assert fuzz.check(holds, make, 60) > 0.05
+
+
+def test_any_change_to_a_script(fuzz, tmp_path):
+    def make():
+        script = read_toml(fuzz.choice(SCRIPTS))
+        table, key = fuzz.choice(list(places(script)))
+        odd = fuzz.choice([*VALUES[1:-4], [{}], {"a": []}, {"nl": 1}, MONDAY, MONDAY.date()])
+        table[key] = fuzz.choice([odd, fuzz.mangled([str(table[key])], longest=2000)])
+        return f"# {key} = {table[key]!r:.200}\n{tomli_w.dumps(script)}"
+
+    def holds(text):
+        (tmp_path / "it.toml").write_text(text, encoding="utf-8")
+        with suppress(CannotRehearse, SettingsError):
+            calls = load_script(tmp_path / "it.toml").call
+            return [step.values(MONDAY.date()) for call in calls for step in call.step]
+
+    assert fuzz.check(holds, make, 30) > 0.05

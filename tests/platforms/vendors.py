@@ -169,7 +169,9 @@ class ElevenLabs(Vendor):
             for field in schema.get("properties", {}).values():
                 if field["type"] == "string":
                     field |= {"description": "", "dynamic_variable": "", "enum": None} | field
-        start = int(self.query.get("cursor", 0))
+        if not (cursor := self.query.get("cursor", "0")).isdecimal():
+            raise Refusal(Response(422))
+        start = int(cursor)
         more = {"has_more": start + 2 < len(tools), "next_cursor": str(start + 2)}
         return {"tools": tools[start : start + 2], **more}
 

@@ -6,6 +6,7 @@ from midcall.connectors.woocommerce import connector as woocommerce_connector
 from midcall.connectors.woocommerce.articles import LISTS_AT_ONCE
 from midcall.features.sales import quotes
 from midcall.operations.doctor import examine_deployment
+from midcall.sandbox import Response
 from midcall.systems import guard
 from midcall.toolbox.errors import Busy
 from midcall.toolbox.system import RequestFailed
@@ -48,6 +49,21 @@ def test_a_shop_that_fails_is_never_out_of_stock(shop, open_shop):
     bench = open_shop(shop)
     shop.fail(503, times=None)
     assert bench.call().ask("check_stock", article="towel").status == "unavailable"
+
+
+@pytest.mark.parametrize("page", [{}, [{}]])
+def test_a_page_that_is_not_understood_drops_no_article_and_is_not_asked_for_at_once(
+    woocommerce, open_shop, clock, page
+):
+    woocommerce.add_product("Towel", "5", 1)
+    bench = open_shop(woocommerce)
+    woocommerce.requests.clear()
+    woocommerce.fail(Response.json(page))
+    for seconds in (3600, 30):
+        clock.advance(seconds)
+        bench.work()
+    assert len(woocommerce.requests) == 1
+    assert stock(bench, "towel").startswith("We have Towel in stock")
 
 
 def test_without_the_table_nothing_is_offered_or_asked(shop, deploy):

@@ -10,6 +10,7 @@ from sqlalchemy import event
 
 from midcall import Toolbox
 from midcall.connectors.sheets.connector import SCOPE
+from midcall.sandbox import Response
 from midcall.settings import SettingsError
 from tests.tables.places import REPAIR, REPAIRS, WAITING, doctor
 from tests.vendor_schemas import check_google_value, google_discovery
@@ -192,6 +193,34 @@ def test_a_query_is_passed_on_as_it_was_written_and_survives_a_restart(on, postg
     others = "backend_type = 'client backend' AND pid <> pg_backend_pid()"
     postgresql.execute(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
     assert bench.call().ask("repair", number="412").text == WAITING
+
+
+@pytest.mark.parametrize(
+    "ready",
+    ["'infinity'::date", "'soon'::date", '"Status"::date'],
+    ids=["unreadable", "in the query", "computed"],
+)
+def test_a_value_that_the_database_cannot_give_is_never_no_such_row(on, postgresql, ready):
+    postgresql.fill(REPAIRS)
+    query = f"""query = '''SELECT "Number", "Status", "Price", {ready} AS "Ready on" FROM it'''"""
+    assert on(postgresql, REPAIR, query).call().ask("repair", number="412").status == "unavailable"
+
+
+def test_a_sheet_s_answer_that_is_no_object_is_named(on, sheet):
+    sheet.fill(REPAIRS)
+    sheet.google.fail(Response.json(None), times=None, path="/values")
+    assert "not a range of cells" in doctor(on(sheet, REPAIR))
+
+
+def test_a_token_that_cannot_be_sent_is_not_kept_and_its_write_is_tried_again(on, sheet, clock):
+    sheet.fill([HEADER])
+    sheet.google.fail(Response.json({"access_token": "a\n", "expires_in": 3599}), path="/token")
+    bench = on(sheet, LEAD.replace("confirmed", "queued"))
+    bench.call(CALLER).ask("lead", wish="tyres")
+    for _ in range(2):
+        bench.work()
+        clock.advance(2)
+    assert (len(sheet.rows()), states(bench)) == (1, ["done"])
 
 
 def test_a_database_that_is_not_there_is_not_made(on, sqlite, tmp_path):

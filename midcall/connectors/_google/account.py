@@ -64,5 +64,4 @@ class ServiceAccount:
                 f"Google refused the key of {self.email}: check this machine's clock, "
                 f"and that the key in {self._setting} still exists"
             )
-        granted = response.json()
-        return Grant(granted["access_token"], granted["expires_in"])
+        return Grant.of(response)

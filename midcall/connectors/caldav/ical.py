@@ -162,7 +162,8 @@ def _parse(data: bytes) -> Calendar:
 
 
 def _entry(event: Event, zone: tzinfo) -> Entry:
-    return Entry(str(event.get("UID", "")), instant(event.start, zone), instant(event.end, zone))
+    start, end = sorted(instant(edge, zone) for edge in (event.start, event.end))
+    return Entry(str(event.get("UID", "")), start, end)
 
 
 def _with_texts(entry: Entry, calendar: Calendar) -> Entry:

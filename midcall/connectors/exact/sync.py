@@ -17,6 +17,7 @@ from midcall.connectors.exact.phone_index import Listing, PhoneIndex
 from midcall.connectors.exact.quota import Forbidden
 from midcall.store.file_locks import file_lock
 from midcall.systems.connector import Wiring
+from midcall.toolbox.errors import Unavailable
 from midcall.toolbox.run import running
 from midcall.toolbox.system import RequestFailed
 
@@ -101,16 +102,20 @@ class IndexSync:
         source = _SOURCES[progress.source]
         try:
             rows, link = self._read(source, progress)
-        except RequestFailed as error:
-            if error.response and 400 <= error.response.status_code < 500:
+            listings = self.listings(source, rows)
+            version = max([progress.version, *(int(row.get("Timestamp", 0)) for row in rows)])
+        except Unavailable:  # It cost no request.
+            raise
+        except Exception as error:
+            # A page that was not understood will be the same page in a minute.
+            if not isinstance(error, RequestFailed) or error.rejected:
                 # The stored link may be what it objects to.
                 self._save(replace(progress, link=None, next_at=self._now() + REFUSED_RETRY_S))
             else:
                 self._save(replace(progress, next_at=self._now() + RETRY_S))
             raise
-        self.index.put(self.listings(source, rows), progress.sweep)
+        self.index.put(listings, progress.sweep)
         following = progress.source + (not link)
-        version = max([progress.version, *(int(row.get("Timestamp", 0)) for row in rows)])
         progress = replace(
             progress, source=following, link=link, pages=progress.pages + 1, version=version
         )

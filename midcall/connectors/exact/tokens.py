@@ -19,6 +19,7 @@ from midcall.connectors.exact.settings import ExactSettings
 from midcall.connectors.exact.stored_tokens import Grant, StoredTokens
 from midcall.store.file_locks import file_lock
 from midcall.store.writer import MaybeStored, NotStored
+from midcall.systems.bearer import is_token
 from midcall.systems.connector import Wiring
 from midcall.toolbox.errors import Unavailable
 from midcall.toolbox.run import Run, current_run, running
@@ -70,7 +71,7 @@ class Tokens:
         self.keep_fresh()
         grant = self._alive()
         if not self._is_usable(grant):
-            cause = grant.trouble or "Exact refused the last one, and it is too soon for another"
+            cause = grant.trouble or "the last one does not work, and it is too soon for another"
             wait_s = max(grant.retry_at - self._clock.time(), REFRESH_FROM_S - self._age_s(grant))
             raise Unavailable(f"exact has no access token: {cause}", retry_after_s=wait_s)
         return grant
@@ -136,7 +137,7 @@ class Tokens:
         return max(possible) if grant.refused else min(possible)
 
     def _is_usable(self, grant: Grant) -> bool:
-        return not grant.refused and self._age_s(grant) < USABLE_S
+        return bool(grant.access_token) and not grant.refused and self._age_s(grant) < USABLE_S
 
     def _is_due(self, grant: Grant, live: bool) -> bool:
         """Also while a refresh is under way somewhere, as that is worth waiting for."""
@@ -223,9 +224,11 @@ def _backoff_s(failures: int) -> float:
 
 
 def _pair(reply: Response) -> Pair | None:
+    """The refresh token is the only way on, so it counts even without a usable access token."""
     match document(reply):
-        case {"access_token": str(access_token), "refresh_token": str(refresh_token)}:
-            return access_token, refresh_token
+        case {"refresh_token": str(refresh_token)} as body if refresh_token:
+            access_token = body.get("access_token")
+            return access_token if is_token(access_token) else "", refresh_token
     return None
 
 

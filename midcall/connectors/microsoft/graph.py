@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from typing import Unpack
 from urllib.parse import quote
@@ -13,7 +13,7 @@ from midcall.systems.bearer import Bearer, Grant
 from midcall.systems.connector import Wiring
 from midcall.toolbox.errors import Busy, Unavailable
 from midcall.toolbox.run import running
-from midcall.toolbox.system import Options, Response, System
+from midcall.toolbox.system import Options, RequestFailed, Response, System
 
 # Graph's limit for one app and one mailbox.
 AT_ONCE = 4
@@ -74,9 +74,16 @@ class Graph:
         }
         path = "/oauth2/v2.0/token"
         response = self._login.post(path, form=form, changes=False, allow=(400, 401))
-        reply = response.json()
-        if response.status_code != 200:
-            code = next(iter(reply.get("error_codes", [])), 0)
-            fix = _FIXES.get(code, _CHECK_ALL)
-            raise Unavailable(f"Microsoft refused the app's login (AADSTS{code}): {fix}")
-        return Grant(reply["access_token"], int(reply["expires_in"]))
+        if response.status_code == 200:
+            return Grant.of(response)
+        code = _error_code(response)
+        fix = _FIXES.get(code, _CHECK_ALL)
+        raise Unavailable(f"Microsoft refused the app's login (AADSTS{code}): {fix}")
+
+
+def _error_code(refusal: Response) -> int:
+    with suppress(RequestFailed):
+        match refusal.json():
+            case {"error_codes": [int(code), *_]}:
+                return code
+    return 0

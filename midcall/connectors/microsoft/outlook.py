@@ -216,9 +216,10 @@ def _path(event_id: str | None) -> str:
 
 
 def _id_in(response: Response) -> str:
-    if not (event_id := response.json().get("id")):
-        raise RequestFailed("Microsoft does not confirm the event", response)
-    return str(event_id)
+    match response.json():
+        case {"id": str(event_id)} if event_id.strip():
+            return event_id
+    raise RequestFailed("Microsoft does not confirm the event", response)
 
 
 def _texts(booking: Booking, kind: str, content: str) -> Json:

@@ -153,7 +153,7 @@ def _rows(response: Response) -> Iterator[list[Cell]]:
     """One at a time: decoded at once, a large sheet would double the process's memory."""
     content = response.content
     if not (more := _VALUES.search(content)):
-        if "range" not in response.json():
+        if not (isinstance(reply := response.json(), dict) and "range" in reply):
             raise RequestFailed("the reply is not a range of cells", response)
         return
     while more:

@@ -210,8 +210,7 @@ class Shopify(Connector, KeptOrders):
         if response.status_code != 200:
             fix = _OTHER_ORGANISATION if "shop_not_permitted" in response.text else _LOGIN
             raise RequestFailed(f"shopify answered {response.status_code}: {fix}")
-        grant = response.json()
-        return Grant(grant["access_token"], grant["expires_in"])
+        return Grant.of(response)
 
 
 def _state(node: Json, parcels: list[Parcel]) -> State:

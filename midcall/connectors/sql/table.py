@@ -1,6 +1,7 @@
 """A table or query in a database. Its rows are read at every lookup, and never copied."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from itertools import chain
@@ -86,10 +87,20 @@ class SqlTable(Place):
             bound = [_untyped(value) for value in dict.fromkeys(values)]
             return query.where(columns[key.column].in_(bound)).limit(most)
 
-        try:
-            return self._select(self.wanted.columns, narrow)
-        except RowRefused:  # Letters for a column of numbers are no row's.
-            return self._table(self.wanted.columns, ())
+        select = partial(self._select, self.wanted.columns)
+        with suppress(RowRefused):
+            return select(narrow)
+        with suppress(RowRefused):
+            # With no row to read, only the query itself or the values asked for can be at fault.
+            nothing = select(lambda query, _: query.limit(0))
+            try:
+                select(lambda query, columns: narrow(query, columns).limit(0))
+            except RowRefused:  # Letters for a column of numbers are no row's.
+                return nothing
+        raise TableError(
+            f"the table {self.name} has a value that cannot be read or computed, "
+            "such as an infinite date. Convert it with `query`"
+        )
 
     def _spelled(self, key: SearchKey) -> Version:
         """The values that a column has, as they are stored."""

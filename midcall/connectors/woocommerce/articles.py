@@ -15,7 +15,7 @@ from midcall.systems.hints import hinting
 from midcall.toolbox.call import Customer
 from midcall.toolbox.errors import Busy
 from midcall.toolbox.run import running
-from midcall.toolbox.system import RequestFailed, System
+from midcall.toolbox.system import RequestFailed, Response, System
 
 Json = dict[str, Any]
 
@@ -108,7 +108,7 @@ class WooCommerceArticles(Articles):
         params = {"status": "publish", "orderby": "id", "order": "asc", "_fields": fields}
         with hinting(self._hints):
             reply = self._system.get(path, params=params | {"per_page": PAGE, **which})
-        return list(reply.json())
+        return records_in(reply)
 
     def _some(self, path: str, ids: list[str]) -> list[Json]:
         """A list that finds no free connection does not cost us the others."""
@@ -142,6 +142,13 @@ class WooCommerceArticles(Articles):
         params = {"_fields": "id,value"}
         reply = self._system.get(f"/settings/{name}", params=params, allow=(401, 403, 404))
         return {e["id"]: e.get("value") for e in reply.json()} if reply.status_code == 200 else {}
+
+
+def records_in(reply: Response) -> list[Json]:
+    """Raises `RequestFailed` for what is no list, which must not pass for an empty one."""
+    if not isinstance(records := reply.json(), list):
+        raise RequestFailed("woocommerce's reply is not a list", reply)
+    return records
 
 
 def _article(product: Json) -> Article:

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from midcall.business.orders import KeptOrders, Order, Parcel, State, digits_of, meant
-from midcall.connectors.woocommerce.articles import WooCommerceArticles
+from midcall.connectors.woocommerce.articles import WooCommerceArticles, records_in
 from midcall.connectors.woocommerce.settings import WOOCOMMERCE, WooCommerceSettings
 from midcall.speech import Reference
 from midcall.systems.connector import Connector, Wiring
@@ -109,8 +109,7 @@ class WooCommerce(Connector, KeptOrders):
 
     def _list(self, **params: object) -> list[Json]:
         with hinting(_HINTS):
-            records: list[Json] = self.system.get("/orders", params=params).json()
-        return records
+            return records_in(self.system.get("/orders", params=params))
 
     def _with_parcels(self, order: Order, record: Json) -> Order:
         state, parcels, by_post = order.state, _tracked(record), _is_delivered_by_post(record)
@@ -131,7 +130,7 @@ class WooCommerce(Connector, KeptOrders):
         if response.status_code != 200:
             self._no_fulfillments_until = self._clock.monotonic() + SETUP_S
             return []
-        listed = response.json()
+        listed = records_in(response)
         sent = [_meta(each) for each in listed if each["is_fulfilled"] and not each["date_deleted"]]
         return [
             Parcel(

@@ -12,8 +12,7 @@ from midcall.business.articles import Articles
 from midcall.features.sales.stored import StoredArticles
 from midcall.store.file_locks import file_lock
 from midcall.systems.connector import Wiring
-from midcall.toolbox.errors import Busy, Unavailable
-from midcall.toolbox.system import RequestFailed
+from midcall.toolbox.errors import Busy
 
 # A page this often leaves most of every vendor's rate limit to callers.
 EVERY_S = 5
@@ -68,7 +67,7 @@ class ArticleSync:
                 self._save(self._step(progress))
             except Busy:  # Callers go first.
                 return
-            except (Unavailable, RequestFailed) as error:
+            except Exception as error:  # A page that cannot be understood costs a request too.
                 self._save(self._failed(progress, getattr(error, "retry_after_s", 0)))
                 raise
 
