@@ -30,7 +30,7 @@ faults: .venv/.ready-dev
 	$(BIN)/python -m tests.faults $(ARGS)
 
 fuzz: .venv/.ready-dev
-	$(BIN)/python -m pytest -n 2 tests/fuzz --times 100 --seed $(shell date +%s) $(ARGS)
+	$(BIN)/python -m pytest -n 2 tests/fuzz --show-capture=no --times 100 --seed $(shell date +%s) $(ARGS)
 
 # LiveKit and Pipecat are large and pin what they need, so they have an environment of their own.
 frameworks: .venv/.ready-dev .venv/frameworks/.ready

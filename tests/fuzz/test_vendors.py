@@ -1,7 +1,9 @@
 """Whatever a vendor answers, the caller hears no raw value, and a write happens once."""
 
+import re
 from contextlib import suppress
 from datetime import date
+from unittest.mock import patch
 
 import pytest
 
@@ -96,6 +98,23 @@ def test_a_calendar_s_answer_to_a_change(fuzz, request, business, name, clock):
         clock.jump(now - clock.time())
 
     fuzz.check(holds, lambda: fuzz.choice([book, move, cancel]), 2)
+
+
+@pytest.mark.parametrize("name", ["microsoft", "calcom"])
+def test_a_booking_whose_answer_has_no_id_is_found_again(request, business, name, clock):
+    bench = business(host := request.getfixturevalue(name))
+    handle = host.server.handle
+
+    def without_id(request):
+        response = handle(request)
+        if is_a_change(request):
+            response.body = re.sub(r'"(u?id)": "[^"]*"', r'"\1": -1', response.body)
+        return response
+
+    with patch.object(host.server, "handle", without_id):
+        book(call := bench.call())
+    work_through(bench, clock, rounds=2)
+    assert (cancel(call).status, host.events()) == ("ok", [])
 
 
 @pytest.mark.parametrize("desk", [ExactDivision, HubSpotAccount])

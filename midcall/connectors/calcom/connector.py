@@ -222,7 +222,9 @@ class CalCom(Host):
             raise
         if made["status"] != "accepted":
             raise RequestFailed(_PENDING)
-        return str(made["uid"])
+        if not (isinstance(uid := made["uid"], str) and uid.strip()):
+            raise RequestFailed("Cal.com does not name the booking")
+        return uid
 
 
 def _entry(booking: Json) -> Entry:
