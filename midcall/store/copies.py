@@ -20,10 +20,13 @@ DOUBT_S = 120
 RESUMED_AT = "resumed.at"
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Staff may have done a failed write since, and by hand, where no check would find it.
 _DOUBT = """
-    UPDATE writes SET state = 'unknown', attempt = attempt + 1, held = 0, due_at = 0, doubt_s = ?,
+    UPDATE writes SET state = 'unknown', attempt = attempt + 1, held = 0, doubt_s = ?,
+        due_at = iif(state = 'failed', NULL, 0),
         error = 'it was ' || state || ' at the backup that this database comes from'
-    WHERE state IN ('queued', 'running')
+            || iif(state = 'failed', coalesce(': ' || error, ''), '')
+    WHERE state IN ('queued', 'running') OR attention = 'failed'
 """
 
 

@@ -126,6 +126,19 @@ def test_no_write_runs_twice_after_going_back(bench, run_restore, file, clock, s
     assert states == ["unknown", "done", "unknown", "unknown", "done"]
 
 
+def test_a_failed_write_that_staff_may_have_done_since_is_not_called_undone(
+    bench, run_restore, file, clock
+):
+    bench.call().ask("checked_note", text="refuse")
+    bench.work()
+    run(bench, "backup", file)
+    run_restore(file)
+    for _ in range(2):
+        clock.advance(200)
+        bench.work()
+    assert rows(bench, "SELECT attention FROM writes") == [("unknown",)]
+
+
 def test_a_restore_is_refused_while_the_database_is_open(bench, file):
     run(bench, "backup", file)
     bench.call().ask("note", text="since")
