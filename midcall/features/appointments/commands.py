@@ -29,7 +29,7 @@ _COLUMNS = ["state", "name", "caller", *_IF_USED, "customer_id", "call_id", "eve
 def appointments(
     engine: Engine, day: datetime | None, everything: bool, stranded: bool, as_json: bool
 ) -> None:
-    """List the coming appointments that were made by phone."""
+    """List the coming appointments."""
     if click.get_current_context().invoked_subcommand:
         return
     deployment = engine.deployment
