@@ -100,10 +100,7 @@ class Sheet:
         )
 
     def fill(self, rows, tab=None):
-        def cell(value):
-            return (value - date(1899, 12, 30)).days if isinstance(value, date) else value
-
-        self.grid = [list(map(cell, row)) for row in rows]
+        self.grid = list(map(list, rows))
         self.google.share(self.ID, self.grid, tab)
 
     def rows(self):

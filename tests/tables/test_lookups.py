@@ -2,6 +2,7 @@
 
 import io
 import re
+from datetime import date
 from pathlib import Path
 
 import openpyxl
@@ -228,3 +229,24 @@ def test_the_manual_s_examples_work_as_printed(deploy, workbook, sqlite):
     call = deploy(Toolbox(), toml, CRM_DATABASE=sqlite.url).call()
     assert call.ask("repair_status", number="413").text == "It's ready to be collected."
     assert call.ask("note_lead", name="Eva de Wit").text == "We'll ring you with a quote."
+
+
+def test_a_sheets_date_is_said_as_one_also_without_a_type(on, sheet, clock):
+    sheet.fill([["Number", "Ready", "Mileage"], [1, date(2027, 8, 4), 46603]])
+    tool = """
+        [tools.car]
+        description = "Say when a car is ready."
+        table = "it"
+        match.Number = "{number}"
+        arguments.number = "digits"
+        fields = { ready = "Ready", mileage = "Mileage" }
+        say = "Ready: {ready}. Mileage: {mileage}."
+    """
+    bench = on(sheet, tool, "public = true")
+    for _ in range(2):
+        ready, mileage = bench.call().ask("car", number="1").text.split(". ")
+        assert "fourth of August" in ready and "forty-six thousand" in mileage
+        clock.advance(60)
+    bench.wait()
+    asked = [request.query.get("dateTimeRenderOption") for request in sheet.google.requests]
+    assert asked.count("FORMATTED_STRING") == 2

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
+from string import digits
 from typing import Any, Unpack
 
 from midcall.connectors._google.account import ServiceAccount
@@ -24,7 +25,7 @@ _VALUES = re.compile(rb'"values"\s*:\s*\[\s*(?=\[)')
 _ROW = re.compile(rb'\[(?:[^"\]]++|"(?:[^"\\]++|\\.)*+")*+\]')
 _COMMA = re.compile(rb"\s*,\s*")
 # As they are, not as they are shown: rounded, or with day and month in somebody's order.
-_UNFORMATTED = {"valueRenderOption": "UNFORMATTED_VALUE", "dateTimeRenderOption": "SERIAL_NUMBER"}
+_UNFORMATTED = {"valueRenderOption": "UNFORMATTED_VALUE", "prettyPrint": "false"}
 # Or a caller's words could become a formula, and a phone number a sum.
 _AS_TEXT = {"valueInputOption": "RAW"}
 
@@ -59,14 +60,28 @@ class Sheet(Place):
         self.id = str(TABLES.of(wiring.settings)[name].sheet_id)
         self.inserter = SheetInserter(self)
         self._google = google
+        self._undated: set[str] = set()
 
     def source(self) -> Source:
-        return self._fetching(lambda required: Table(self.name, self.cells(_ALL), required))
+        return self._fetching(self._table)
 
-    def cells(self, area: str) -> Iterator[list[Cell]]:
+    def _table(self, required: Collection[str]) -> Table:
+        """A date comes as a count of days, so Google is asked once what a column's numbers are."""
+        table, wanted = Table(self.name, self.cells(_ALL), required), self.wanted
+        for column in wanted.untyped - wanted.dated - self._undated:
+            if any(not isinstance(cell, str) for _, cell in table.column(column)):
+                top = _address(table.header.place(column) or 0, table.header.row.number + 1)
+                rows = self.cells(f"{top}:{top.rstrip(digits)}", dates="FORMATTED_STRING")
+                if all(isinstance(cell, str) for row in rows for cell in row):
+                    wanted.dated = wanted.dated | {column}
+                else:
+                    self._undated.add(column)
+        return table
+
+    def cells(self, area: str, dates: str = "SERIAL_NUMBER") -> Iterator[list[Cell]]:
         """Rows end at their last cell that is not empty."""
         try:
-            response = self.send("GET", area, params=_UNFORMATTED | {"prettyPrint": "false"})
+            response = self.send("GET", area, params=_UNFORMATTED | {"dateTimeRenderOption": dates})
         except RequestFailed as error:
             raise self.explained(error, "read") from None
         return _rows(response)

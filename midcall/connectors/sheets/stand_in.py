@@ -1,13 +1,15 @@
 """A strict stand-in for the values of Google Sheets, version 4.
 
 Empty cells and rows at the end are dropped, and an empty range has no `values`. Cells come as text
-unless they are asked for unformatted. A range without a tab is of the first. A write needs a
-`valueInputOption`, and USER_ENTERED makes formulas and numbers of text. Appending writes below the
-run of rows at the range, from their first column, and overwrites unless it is told to insert.
+unless they are asked for unformatted, and a date then as a count of days unless it is asked for as
+text. A range without a tab is of the first. A write needs a `valueInputOption`, and USER_ENTERED
+makes formulas and numbers of text. Appending writes below the run of rows at the range, from their
+first column, and overwrites unless it is told to insert.
 """
 
 import re
 import time
+from datetime import date
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -104,8 +106,15 @@ def _column(letters: str) -> int:
 
 def _read(area: _Area, query: dict[str, str]) -> Json:
     as_text = query.get("valueRenderOption") != "UNFORMATTED_VALUE"
+    dates_as_text = as_text or query.get("dateTimeRenderOption") == "FORMATTED_STRING"
+
+    def rendered(cell: object) -> object:
+        if isinstance(cell, date):
+            return f"{cell:%m/%d/%Y}" if dates_as_text else (cell - date(1899, 12, 30)).days
+        return str(cell) if as_text else cell
+
     rows = [_trimmed(row[area.columns], "") for row in area.grid[area.rows]]
-    values = [list(map(str, row)) if as_text else row for row in _trimmed(rows, [])]
+    values = [list(map(rendered, row)) for row in _trimmed(rows, [])]
     return {"range": area.name, "majorDimension": "ROWS"} | ({"values": values} if values else {})
 
 

@@ -41,6 +41,11 @@ class RowReader:
             self._entries[column] = _CellReader(column, partial(_as_compared, column, literals))
         wanted.columns.update(dict.fromkeys(entry.column for entry in self._entries.values()))
         wanted.dated |= {field.pick for field in given.fields.values() if field.type in _DATED}
+        wanted.untyped |= {
+            field.pick
+            for field in given.fields.values()
+            if field.type == "text" and not field.words
+        }
 
     def of(self, version: Version, row: Row) -> dict[str, object]:
         """A cell that is empty is null, and so is a field's that cannot be read."""
@@ -76,7 +81,10 @@ def _as_field(field: DeclaredField, version: Version, cell: Cell) -> object:
     if field.words:
         return _spelled_as(cell, list(field.words), strictly=True)
     if field.type == "text":
-        return one_line(cell) if isinstance(cell, str) else cell
+        if isinstance(cell, str):
+            return one_line(cell)
+        dates = version.dates.get(field.pick)
+        return dates.when(cell).isoformat() if dates else cell
     return one_line(whole(cell))
 
 

@@ -43,6 +43,8 @@ class Wanted:
     keys: set[SearchKey] = field(default_factory=set)
     """Those that rows are found by."""
     dated: set[str] = field(default_factory=set)
+    untyped: set[str] = field(default_factory=set)
+    """Those that are said as they stand."""
 
 
 class Version:
