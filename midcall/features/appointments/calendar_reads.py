@@ -22,7 +22,7 @@ AHEAD_S = 36 * 86400
 # The weeks up to here are read next, apart, so that no question about the first waits for them.
 LATER_S = 100 * 86400
 # They reach past the half-yearly visit, unless the first weeks have more events than this.
-HALF_YEAR_S, FEW_EVENTS = 200 * 86400, 1000
+HALF_YEAR_S, FEW_EVENTS = 200 * 86400, 500
 # A working day, with its night and its buffers, lies within this of any of its moments.
 AROUND_S = 2 * 86400
 
