@@ -1,6 +1,7 @@
 """The main calendar of each mailbox."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime, time
 from typing import Any, Unpack
 from urllib.parse import quote
@@ -121,7 +122,7 @@ class Outlook(Host):
         event = quiet | _times(now - 28 * DAY_S, now - 28 * DAY_S + 300)
         self._delete(resource, _id_in(self._send("POST", resource, "events", json=event)))
 
-    def _during(self, resource: str, start: float, end: float) -> list[Json]:
+    def _during(self, resource: str, start: float, end: float) -> Iterator[Json]:
         period = {"startDateTime": stamp(start), "endDateTime": stamp(end)}
         return self._list(resource, "calendarView", period)
 
@@ -141,7 +142,7 @@ class Outlook(Host):
     def _marked(self, resource: str, proposed: str | None) -> list[Json]:
         test = f"ep/id eq '{MARK}' and ep/value eq '{proposed}'"
         query = {"$filter": f"singleValueExtendedProperties/Any(ep: {test})"}
-        return self._list(resource, "events", query)
+        return list(self._list(resource, "events", query))
 
     def _delete(self, resource: str, event_id: str) -> bool:
         """False if it was not found."""
@@ -150,13 +151,13 @@ class Outlook(Host):
             raise RequestFailed("a web page answered in Microsoft's place", response)
         return response.status_code == 204
 
-    def _list(self, resource: str, path: str, query: Json) -> list[Json]:
+    def _list(self, resource: str, path: str, query: Json) -> Iterator[Json]:
+        """One page at a time is in memory, where a thousand events take megabytes."""
         page = self._page(resource, path, query | {"$select": _FIELDS, "$top": 1000})
-        events: list[Json] = page["value"]
+        yield from page.pop("value")
         while link := page.get("@odata.nextLink"):
             page = self._page(resource, link, {})
-            events += page["value"]
-        return events
+            yield from page.pop("value")
 
     def _page(self, resource: str, path: str, query: Json) -> Json:
         response = self._send("GET", resource, path, params=query)
