@@ -59,10 +59,6 @@ VARIED = [
     Call("sheets", "retell", [JOB, VERIFY, BILL]),
     Call("url", "ultravox", [VERIFY, BILL, ask("price", "eighty-nine", item="oil change")]),
     Call("sql", "vapi", [JOB, ask("price", "thirty-four", item="wiper blades")]),
-]
-
-# Written before any tuning to those above, and first played after it.
-UNSEEN = [
     Call("google", "telnyx", [LIST, CANCEL, free("March", "2027-03-24"), book("2027-03-24T11:00")]),
     Call("google", "ultravox", [LIST, free("at", "next Tuesday morning")]),
     Call("microsoft", "vapi", [free("April", "in April"), free("September", "2027-09-01")]),
@@ -130,4 +126,82 @@ UNSEEN = [
         ],
     ),
     Call("url", "vapi", [JOB, VERIFY, BILL]),
+]
+
+# Written before the last tuning to those above, and first played after it.
+UNSEEN = [
+    # A new client looks for a time after work, and settles for Friday.
+    Call(
+        "google",
+        "elevenlabs",
+        [free("at", "Wednesday afternoon"), free("at", "Friday"), book("2027-03-05T15:00")],
+        STRANGE_PHONE,
+    ),
+    # She has forgotten when it is, and would rather come a week later.
+    Call(
+        "google",
+        "cartesia",
+        [LIST, free("March", "2027-03-17"), move("2027-03-17T10:00", "March")],
+    ),
+    # The half-yearly check-up.
+    Call(
+        "microsoft",
+        "telnyx",
+        [LIST, free("August", "2027-08-24"), free("August", "2027-08-26")],
+    ),
+    Call(
+        "microsoft",
+        "tools",
+        [free("at", "today"), free("at", "tomorrow morning", staff="Tim")],
+        None,
+    ),
+    Call("caldav", "vapi", [LIST, CANCEL, free("April", "2027-04-06"), book("2027-04-06T10:00")]),
+    Call(
+        "cal.com",
+        "telnyx",
+        [free("at", "next week"), free("April", "2027-04-15"), book("2027-04-15T14:00")],
+        STRANGE_PHONE,
+    ),
+    # The agent asks for number and postcode in one breath.
+    Call("shopify", "vapi", [WHERE, stock("tea towel", "in stock", quantity=6)]),
+    Call(
+        "shopify",
+        "telnyx",
+        [stock("white linen shirt", "in stock"), stock("blue linen shirt in small", "in stock")],
+        STRANGE_PHONE,
+    ),
+    Call("woocommerce", "retell", [ask("order_status", "number"), WHICH_ORDER, WHERE]),
+    Call(
+        "woocommerce",
+        "ultravox",
+        [stock("blue shirt", "M"), stock("medium", "stock"), stock("white shirt", "in stock")],
+        None,
+    ),
+    # A baker before his weekly order.
+    Call(
+        "exact",
+        "elevenlabs",
+        [
+            VERIFY,
+            ask("order_status", "shipped"),
+            stock("tarwebloem 25 kg", "stock", quantity=20),
+            ask("balance", "ninety"),
+        ],
+    ),
+    Call(
+        "exact",
+        "vapi",
+        [VERIFY, ask("last_invoice", "paid"), ask("invoice_status", "paid", number=INVOICE)],
+    ),
+    Call(
+        "sheets",
+        "vapi",
+        [
+            ask("price", "two hundred", item="annual service"),
+            ask("price", "", item="air conditioning"),
+        ],
+        STRANGE_PHONE,
+    ),
+    Call("url", "retell", [JOB, ask("price", "thirty-four", item="wiper blades")]),
+    Call("sql", "elevenlabs", [VERIFY, BILL, JOB]),
 ]
