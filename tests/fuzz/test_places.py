@@ -104,8 +104,8 @@ def test_any_value_in_sqlite(fuzz, on, sqlite):
         sqlite.fill(REPAIRS)
         sqlite.execute(f'UPDATE it SET "{column}" = {mark} WHERE rowid = {row}', [value])
         said = heard(bench)
-        # Another row's value is no concern of this one's caller.
-        assert row == 1 or said == [WAITING] * 2
+        # Another row is no concern of this one's caller, unless a column cannot be searched.
+        assert row == 1 or (mark != "?" and isinstance(value, bytes)) or said == [WAITING] * 2
         assert column in ("Number", "Plate") or not any(NO_ROW in each for each in said)
         assert doctor(bench)
 

@@ -204,6 +204,12 @@ def test_a_published_retell_agent_gets_a_new_version_and_so_does_its_number(acco
     assert (checked.exit_code, f"Give {NUMBER} a newer one" in checked.stdout) == (1, True)
 
 
+def test_a_retell_version_that_is_no_number_changes_nothing(account):
+    mine = account("retell")
+    mine.vendor.agent["response_engine"]["version"] = ""
+    assert ("no number" in mine.push("--yes").stderr, mine.vendor.writes) == (True, [])
+
+
 def test_someones_retell_draft_is_updated_but_not_published(account):
     mine = account("retell")
     vendor = mine.vendor

@@ -170,7 +170,7 @@ class ElevenLabs(Vendor):
                 if field["type"] == "string":
                     field |= {"description": "", "dynamic_variable": "", "enum": None} | field
         if not (cursor := self.query.get("cursor", "0")).isdecimal():
-            raise Refusal(Response(422))
+            refuse(422, "Invalid cursor")
         start = int(cursor)
         more = {"has_more": start + 2 < len(tools), "next_cursor": str(start + 2)}
         return {"tools": tools[start : start + 2], **more}
@@ -263,7 +263,8 @@ class Cartesia(Vendor):
     @route("GET /v1/agents/tools", gives=".agents:ToolListResponse")
     def list_tools(self):
         tools = [self._shown(tool) for tool in self.library.values()]
-        page = tools[[None, *self.library].index(self.query.get("starting_after")) :][:2]
+        starts = {id: at for at, id in enumerate([None, *self.library])}
+        page = tools[found(starts, self.query.get("starting_after")) :][:2]
         return {"data": page, "has_more": page[-1] != tools[-1], "next_page": page[-1]["id"]}
 
     @route("POST /v1/agents/tools", ".agents:ToolCreateParams", ".agents:Tool")
@@ -330,7 +331,8 @@ class Retell(Vendor):
         return super().agent[-1]
 
     def _version(self, versions):
-        return versions[int(self.query.get("version", -1))]
+        number = int(self.query.get("version", len(versions) - 1))
+        return found(dict(enumerate(versions)), number)
 
     def _llm(self, agent):
         return self.llms[agent["response_engine"]["llm_id"]][agent["response_engine"]["version"]]

@@ -206,6 +206,12 @@ def test_a_value_that_the_database_cannot_give_is_never_no_such_row(on, postgres
     assert on(postgresql, REPAIR, query).call().ask("repair", number="412").status == "unavailable"
 
 
+def test_a_cell_that_is_not_utf_8_is_named_by_its_column_alone(on, sqlite):
+    sqlite.fill(REPAIRS)
+    sqlite.execute("UPDATE it SET Status = CAST(? AS TEXT)", ["for Zoë".encode("cp1252")])
+    assert doctor(on(sqlite, REPAIR)).endswith("Could not decode to UTF-8 column 'Status'.")
+
+
 def test_a_sheet_s_answer_that_is_no_object_is_named(on, sheet):
     sheet.fill(REPAIRS)
     sheet.google.fail(Response.json(None), times=None, path="/values")

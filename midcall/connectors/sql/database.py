@@ -132,4 +132,5 @@ def _reset_sqlite(driver: Any, _: object) -> None:
 
 
 def _first_line(error: DBAPIError) -> str:
-    return str(error.orig).partition("\n")[0]
+    """Without the cell that SQLite quotes when it is not UTF-8."""
+    return str(error.orig).partition("\n")[0].partition(" with text '")[0]

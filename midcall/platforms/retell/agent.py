@@ -159,4 +159,6 @@ def _is_our_transfer(tool: Json) -> bool:
 
 def _version(document: Json) -> Json:
     """The query that names its version, if it has one."""
-    return {} if document.get("version") is None else {"version": int(document["version"])}
+    if not isinstance(version := document.get("version"), int | float | None):
+        raise CannotSetUp("Retell gave a version that is no number. Try again later.")
+    return {} if version is None else {"version": int(version)}
