@@ -6,7 +6,9 @@
   `nth`: of the month.
 - `add_days` and the like, with `sign`: a distance from today or, if `anchored`, from the rest.
   With `later` it counts from the moment under discussion, and with `rough` it is approximate.
-- `every`: any such weekday. `stage`: the start, middle or end (1 to 3) of a period.
+  With `up_to` it is any distance up to that number: "in two or three weeks".
+- `every`: any such weekday. `stage`: a period's start, middle or end (1 to 3), or its first or
+  second half (4 and 5).
 - `week_of_month` (5 is the last); `its_week`: the week around the day; `workday`: Monday to Friday.
 - `feast`: the day was named as a holiday. `easter`, with `day=0`: so many days after Easter Sunday.
 - `beside`: the weekday is the first after the day (1) or the last before it (-1).
@@ -29,8 +31,10 @@ _WEEK = timedelta(weeks=1)
 _STAGES = {
     None: ((0, 6), (1, 31)),
     1: ((0, 2), (1, 12)),
-    2: ((1, 3), (10, 20)),
-    3: ((3, 6), (19, 31)),
+    2: ((1, 3), (12, 20)),
+    3: ((3, 6), (23, 31)),
+    4: ((0, 2), (1, 16)),
+    5: ((2, 6), (15, 31)),
 }
 # From this many days on, "in a month" or "in six weeks" no longer means one day.
 _VAGUE_DAYS = 30
@@ -59,6 +63,8 @@ def days(facts: Facts, today: date) -> list[date]:
         named = days({f: v for f, v in facts.items() if f not in ("beside", "weekday")}, today)
         near = (each + timedelta(step * count) for each in named for count in range(1, 8))
         return [day for day in near if day.weekday() == facts["weekday"]]
+    if "up_to" in facts:
+        return _in_range(facts, today)
     if not DISTANCES.isdisjoint(facts):
         return _at_distance(facts, today)
     if "days" in facts:
@@ -217,6 +223,16 @@ def _in_month(facts: Facts, today: date) -> list[date]:
         return [day for day in found if day < today and _agrees(day, facts, today)]
     # "Friday the 13th" when the next 13th is a Tuesday: months away, or a slip. Worth a question.
     return [ahead[0], agreeing[0]] if agreeing else []
+
+
+def _in_range(facts: Facts, today: date) -> list[date]:
+    """Every day from the shorter distance to the longer one, or each such weekday."""
+    near = {fact: value for fact, value in facts.items() if fact != "up_to"}
+    far = near | dict.fromkeys(DISTANCES & facts.keys(), facts["up_to"])
+    if not (ends := days(near, today) + days(far, today)):
+        return []
+    between = (min(ends) + timedelta(count) for count in range((max(ends) - min(ends)).days + 1))
+    return [day for day in between if _weekday_holds(day, facts)]
 
 
 def _at_distance(facts: Facts, today: date) -> list[date]:

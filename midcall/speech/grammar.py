@@ -14,7 +14,7 @@ from itertools import product
 from typing import NamedTuple
 
 from midcall.speech.number_words import NumberWords, Numeral
-from midcall.speech.text import Table, tokens
+from midcall.speech.text import Respelling, Table, tokens
 
 Facts = Mapping[str, int]
 
@@ -123,6 +123,7 @@ class Grammar:
         self.parts_of_day: Mapping[str, list[int]] = shared["parts"] | hearing.get("parts", {})
         self._numbers = numbers
         self._noise = frozenset(["'", *tokens(hearing["noise"].replace("|", " "))])
+        self._respell = Respelling(hearing.get("respell", ()))
         self._vocabulary: set[str] = set()
         self.zones: list[str] = list(table.get("zones", {}))
         self._roots = {name: Node() for name in (*shared["rules"], *hearing["rules"])}
@@ -178,7 +179,7 @@ class Grammar:
 
     def chart(self, text: str) -> "Chart":
         """The words of `text`, ready to be matched against the rules."""
-        spoken = [word for word in tokens(text) if word not in self._noise]
+        spoken = [word for word in tokens(self._respell(text)) if word not in self._noise]
         pieces = [piece for word in spoken for piece in self._split(word)]
         scanned = [
             Word(text, Numeral(int(text)) if text.isdecimal() else numeral)

@@ -14,6 +14,11 @@ Cues = frozenset[str]
 UNKNOWN, FILLER = Cues({"unknown"}), Cues({"filler"})
 _PAUSES = {"": [], "-": [Cues({"to", "pause"})], "?": [Cues({"question", "pause"})]}
 _PAUSE, _SPARE = Cues({"pause"}), Cues({"unknown", "spare"})
+# In "before ten or after four", the limit is on what follows.
+_BETWEEN_TIMES = {
+    Cues({"or_later"}): Cues({"or", "after"}),
+    Cues({"or_earlier"}): Cues({"or", "before"}),
+}
 # Dearer than any part, so that a word is passed over only if no rule can use it.
 _UNKNOWN_COST = 8
 _PHONE_DIGITS = 7
@@ -58,6 +63,8 @@ def find_mentions(chart: Chart) -> list[Mention]:
             lead.append(piece.cues or _passed_over(piece.readings[0]))
             continue
         size = piece.end - piece.start
+        if found and all(any(map(names_time, each.readings)) for each in (found[-1], piece)):
+            lead[-1:] = [_BETWEEN_TIMES.get(cues, cues) for cues in lead[-1:]]
         adjacent = found and all(cues == FILLER for cues in lead)
         # "Al jueves" and "alle quattro" open with their own "to".
         onward = adjacent and any("to" in cue.facts for cue in chart.match("cue", piece.start))

@@ -41,7 +41,7 @@ def readings(facts: Facts, now: datetime, parts: Parts) -> list[date]:
         return counted
     if facts.keys() == {"soonest"}:
         return [now.date()]  # Where a search starts. It contradicts no later day.
-    if "its_week" in facts and "weekday" not in facts:
+    if facts.keys() & {"its_week", "up_to"} and "weekday" not in facts:
         return []
     meant = days(facts, now.date()) if names_one_day(facts) else []
     if not names_time(facts):

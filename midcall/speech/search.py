@@ -72,7 +72,9 @@ def _allowed(option: Alternative, heard: Heard) -> list[Stretch]:
     hours = {} if names_time(facts) else dict.fromkeys(heard.parts.keys() & facts.keys(), 1)
     # Only the days of the offers count here: a search for "Thursday" is for all of it.
     context = replace(heard.context, offered=[day_of(offer) for offer in heard.context.offered])
-    meant = heard._replace(context=context).meanings(facts).likely
+    likely, possible = heard._replace(context=context).meanings(facts)
+    # "The last slot on Friday", when none was offered on Friday, is somewhere on that day.
+    meant = likely or (possible if "pick" in facts else [])
     return [
         stretch
         for each in ([facts] if "every" in facts else meant)

@@ -8,7 +8,7 @@ from midcall.speech.grammar import Facts
 from midcall.speech.language import LANGUAGES, Language, load_language
 from midcall.speech.mentions import Mention, find_mentions
 from midcall.speech.text import tokens
-from midcall.speech.wishes import Alternative, Wish, is_coherent, wish_of
+from midcall.speech.wishes import OWN_LIMITS, Alternative, Wish, is_coherent, wish_of
 
 # Several spoken sentences. Longer text is refused unread.
 MAX_SENTENCE_CHARS = 2000
@@ -53,7 +53,7 @@ def _read(text: str, language: Language, searching: bool) -> tuple[Wish, int]:
 
 def _needs_a_sentence(facts: Facts) -> bool:
     """A limit, or a time in a month that has no day: "March 12 after three" read as 3:12."""
-    return "within" in facts or (
+    return not facts.keys().isdisjoint(OWN_LIMITS) or (
         "month" in facts and names_time(facts) and not names_one_day(facts)
     )
 

@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import product
 
 from midcall.speech.clock import DAY, ELAPSED, Parts, names_time, times
-from midcall.speech.days import days, give, names_one_day, names_period, period
+from midcall.speech.days import DISTANCES, days, give, names_one_day, names_period, period
 from midcall.speech.grammar import Facts
 from midcall.speech.readings import day_of, minutes_of, readings
 from midcall.speech.wishes import Alternative, Limit
@@ -161,9 +161,13 @@ def _days(facts: Facts, now: datetime, parts: Parts) -> list[Stretch]:
         return [at_moment(day_of(when)) for when in readings(facts, now, parts)]
     usual = range(5 if "workday" in facts else 7)
     weekdays = Stretch(weekdays=frozenset([facts["weekday"]] if "weekday" in facts else usual))
-    if names_one_day(facts) and "every" not in facts and (meant := days(facts, today)):
+    is_counted = not DISTANCES.isdisjoint(facts)
+    is_fixed = is_counted or (names_one_day(facts) and "every" not in facts)
+    if is_fixed and (meant := days(facts, today)):
+        if "up_to" in facts:
+            return [Stretch(meant[0] - give(facts), meant[-1] + give(facts)) & weekdays]
         return [Stretch(day - give(facts), day + give(facts)) for day in meant]
-    if facts.keys() & {"day", "days", "nth"}:
+    if is_counted or facts.keys() & {"day", "days", "nth"}:
         return []
     return [Stretch(*period(facts, today)) & weekdays if names_period(facts) else weekdays]
 

@@ -14,6 +14,9 @@ from midcall.speech.roles import Role, comparisons, is_doubtful, roles
 # order in which they were said.
 Slots = dict[tuple[str, str], Facts]
 
+# Facts by which a mention is a limit without any cue: "within a week".
+OWN_LIMITS = {"within": "until", "ahead_of": "before"}
+
 # Mentions followed in all, over the interpretations of a sentence with ambiguous ones.
 _MAX_STEPS = 64
 _PICK_FACTS = frozenset({"pick", "by_time", "offered"})
@@ -162,7 +165,7 @@ class _Story:
         day_first = names_one_day(role.opening) or names_period(role.opening)
         order = ("day", "time") if day_first and "bare" not in role.opening else ("time", "day")
         said = [slot for slot in (*order, "pick") if split[slot]]
-        relation = "until" if "within" in facts else role.relation
+        relation = next((OWN_LIMITS[fact] for fact in facts if fact in OWN_LIMITS), role.relation)
         return {(slot, relation if slot == said[0] else "at"): split[slot] for slot in said}
 
     def _merged(self, old: Slots, new: Slots) -> Slots | None:

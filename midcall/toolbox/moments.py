@@ -223,10 +223,13 @@ class _Heard:
             return readings
         if self._stamped and not self._said:
             return [each for each in moments if each in self._call.offered()] or readings
-        is_open = self._hearing.hours().is_open
-        usual = {each.time() for each in moments if is_open(each)}
         if len({each.hour % 12 for each in moments}) > 1:
             return readings
+        hours = self._hearing.hours()
+        # On a day that we are closed, the days after it tell as well.
+        is_closed = not any(hours.on(each.date()) for each in moments)
+        days = [timedelta(count) for count in range(7 if is_closed else 1)]
+        usual = {each.time() for each in moments for day in days if hours.is_open(each + day)}
         return [each for each in moments if each.time() in usual] or readings
 
     def _doubt(self, options: Iterable[date]) -> None:

@@ -182,6 +182,11 @@ def test_hours_at_which_we_are_shut_give_the_closest_that_we_are_not(bench):
     assert search(bench, bench.call(), when="Thursday before 9am")[-1] == TEN
 
 
+def test_on_a_closed_day_the_caller_is_not_asked_whether_ten_is_at_night(bench):
+    reply = bench.call(EVA).ask("book_appointment", when="Saturday at ten", name="Eva Bos")
+    assert reply.text.startswith("We're closed this Saturday, the sixth of March, at ten in the m")
+
+
 @pytest.mark.parametrize("when", [{}, {"when": "today"}, {"when": "2027-03-01"}])
 def test_a_part_of_the_day_that_has_passed_is_the_next_one(bench, clock, when):
     clock.advance(timedelta(hours=3).total_seconds())

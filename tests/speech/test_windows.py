@@ -83,6 +83,92 @@ WINDOWS = """
     es | entre las diez y las doce             | 03-02 11:00              | 03-02 13:00
     es | cualquier día menos el lunes          | 03-02                    | 03-08
     es | a finales de abril                    | 04-28                    | 04-05
+    en | in two to three weeks                 | 03-15, 03-18, 03-22      | 03-01, 03-14, 03-23
+    en | in 2-3 weeks, in the morning          | 03-18 09:00              | 03-02, 03-18 14:00
+    en | a Thursday in two or three weeks      | 03-18, 03-25             | 03-04, 03-17
+    en | in a week or two                      | 03-08, 03-15             | 03-02, 03-16
+    en | in the next week or two               | 03-02, 03-15             | 03-16
+    en | in three or four months               | 06-01, 06-15, 07-01      | 05-01, 08-01
+    en | in a week or so                       | 03-08, 03-09             | 03-02, 03-15
+    nl | over twee à drie weken                | 03-15, 03-22             | 03-02, 03-23
+    de | in zwei, drei Wochen                  | 03-15, 03-22             | 03-02, 03-23
+    fr | dans deux ou trois semaines           | 03-15, 03-22             | 03-02, 03-23
+    es | en dos o tres semanas                 | 03-15, 03-22             | 03-02, 03-23
+    it | tra due o tre settimane               | 03-15, 03-22             | 03-02, 03-23
+    it | tra una decina di giorni              | 03-10, 03-12             | 03-02, 03-20
+    en | in the coming weeks                   | 03-02, 03-25             | 05-01
+    nl | de komende dagen                      | 03-02, 03-04             | 03-15
+    de | in den nächsten Tagen                 | 03-02, 03-04             | 03-15
+    fr | dans les prochains jours              | 03-02, 03-04             | 03-15
+    es | en los próximos días                  | 03-02, 03-04             | 03-15
+    it | nei prossimi giorni                   | 03-02, 03-04             | 03-15
+    en | before the end of March               | 03-02, 03-31             | 04-01
+    en | before the end of the week            | 03-02, 03-05             | 03-08
+    nl | voor het eind van de maand            | 03-02, 03-31             | 04-01
+    de | vor Ende des Monats                   | 03-02, 03-31             | 04-01
+    fr | d'ici la fin de la semaine            | 03-02, 03-05             | 03-08
+    es | antes de fin de mes                   | 03-02, 03-31             | 04-01
+    es | antes de que acabe la semana          | 03-02, 03-05             | 03-08
+    it | prima della fine del mese             | 03-02, 03-31             | 04-01
+    en | the end of March                      | 03-24, 03-31             | 03-19
+    en | the second half of March              | 03-16, 03-31             | 03-02, 04-01
+    nl | de eerste helft van april             | 04-01, 04-15             | 03-02, 04-20
+    de | in der zweiten Hälfte der Woche       | 03-04                    | 03-01, 03-08
+    fr | la deuxième quinzaine de mars         | 03-16, 03-31             | 03-02
+    es | la segunda quincena de marzo          | 03-16, 03-31             | 03-02
+    it | nella seconda metà di marzo           | 03-16, 03-31             | 03-02
+    en | the week commencing the 15th          | 03-15, 03-19             | 03-22
+    de | Donnerstag in acht Tagen              | 03-11                    | 03-04
+    en | after lunch                           | 03-02 13:00              | 03-02 12:00
+    es | después de comer                      | 03-02 16:00              | 03-02 13:00
+    en | at the end of the day on Friday       | 03-05 16:30              | 03-05 09:00, 03-04
+    nl | aan het eind van de dag               | 03-02 16:30              | 03-02 09:00
+    it | a fine giornata                       | 03-02 16:30              | 03-02 09:00
+    en | the last appointment on Friday        | 03-05 16:30              | 03-04, 03-12
+    en | the first appointment on Friday       | 03-05 09:00              | 03-04, 04-01
+    nl | de eerste afspraak op vrijdag         | 03-05 09:00              | 03-04, 04-01
+    it | il primo appuntamento di venerdì      | 03-05 09:00              | 03-04, 04-01
+    en | it's my first appointment, so Friday  | 03-05 09:00              | 03-04, 04-01
+    en | the first appointment of the day      | 03-02 09:00              | 02-28
+    en | two or three weeks from now           | 03-15, 03-22             | 03-02, 03-23
+    nl | over een week of drie                 | 03-22                    | 03-08
+    en | no sooner than Friday                 | 03-05, 03-22             | 03-04
+    en | at least two weeks from now           | 03-15, 04-01             | 03-12
+    en | before 9:30 or after 4                | 03-02 09:00, 03-02 16:30 | 03-02 12:00
+    en | 3 pm or later on Thursday             | 03-04 16:00              | 03-04 14:00, 03-05
+    es | el 10 o 11 de marzo                   | 03-10, 03-11             | 03-12
+    it | il 10 o l'11 marzo                    | 03-10, 03-11             | 03-12
+    es | el 10 no puedo                        | 03-11                    | 03-10
+    es | el 1.º de abril                       | 04-01                    | 04-02
+    it | il 1o aprile                          | 04-01                    | 04-02
+    en | after 4 or before 10                  | 03-02 09:00, 03-02 16:30 | 03-02 12:00
+    fr | avant 10h ou après 16h                | 03-02 09:00, 03-02 16:30 | 03-02 12:00
+    it | prima delle 10 o dopo le 16           | 03-02 09:00, 03-02 16:30 | 03-02 12:00
+    es | antes de las 10 o después de las 4    | 03-02 09:00, 03-02 16:30 | 03-02 12:00
+    de | vor 10 oder nach 16 Uhr               | 03-02 09:00, 03-02 16:30 | 03-02 12:00
+    en | before my holiday on the 12th         | 03-02, 03-11             | 03-12
+    nl | niet voor de vijftiende               | 03-15, 03-16             | 03-12
+    nl | deze of volgende week                 | 03-02, 03-12             | 03-15
+    de | zweite Märzhälfte                     | 03-16                    | 03-02
+    de | in der ersten Aprilwoche              | 04-06                    | 04-14
+    fr | je suis en vacances jusqu'au quinze   | 03-16 09:00              | 03-12, 03-12 16:00
+    fr | à partir du quinze                    | 03-15 09:00              | 03-12, 03-12 16:00
+    fr | dans les quinze jours                 | 03-02, 03-15             | 03-22
+    fr | courant avril                         | 04-15                    | 03-31
+    es | a partir del quince                   | 03-15 09:00              | 03-12, 03-12 16:00
+    es | sobre el veinte                       | 03-20                    | 03-02
+    es | a fin de mes                          | 03-30                    | 03-02
+    it | prima di aprile                       | 03-02, 03-31             | 04-01
+    it | non prima di aprile                   | 04-01, 04-20             | 03-31
+    it | entro il mese                         | 03-02, 03-31             | 04-01
+    en | first slot on Friday                  | 03-05 09:00              | 03-04, 03-12
+    en | the earliest you have on Friday       | 03-05 09:00              | 03-04, 03-12
+    nl | de laatste afspraak op vrijdag        | 03-05 16:30              | 03-04, 03-12
+    de | der letzte Termin am Freitag          | 03-05 16:30              | 03-04, 03-12
+    fr | vendredi le plus tard possible        | 03-05 16:30              | 03-04, 03-12
+    fr | le dernier rendez-vous vendredi       | 03-05 16:30              | 03-04, 03-12
+    es | la última cita del viernes            | 03-05 16:30              | 03-04, 03-12
+    it | l'ultimo appuntamento di venerdì      | 03-05 16:30              | 03-04, 03-12
 """
 AFTER_AN_OFFER = """
     en | anything later?                  | 03-04 15:30, 03-05 09:00 | 03-04 15:00, 03-03
