@@ -13,8 +13,9 @@ from importlib.machinery import PathFinder, SourceFileLoader
 from typing import NamedTuple
 
 SWITCH = "__switch__"
-_VALUE = r"[:?]\w*(?: [-+] [:?]?\w+)?|'\w+'|\([^()]*\)|(?:NOT )?NULL|\d+"
-SQL_CLAUSE = re.compile(rf"(?<=\sAND )[\w.]+ (?:=|<>|[<>]=?|IS|(?:NOT )?IN) (?:{_VALUE})")
+_VALUE = r"(?:[:?]\w*+(?: [-+] [:?]?\w+)?|'\w*'|\([^()]*\)|NULL|\d+)(?! [-+])"
+SQL_CLAUSE = re.compile(rf"(?<=\sAND )\+?[\w.]+ (?:=|<>|[<>]=?|IS(?: NOT)?|(?:NOT )?IN) {_VALUE}")
+_OPERATOR = re.compile(r" (?:[=<>]|IS )")
 
 
 class Mutant(NamedTuple):
@@ -100,11 +101,26 @@ class _Wiring(ast.NodeTransformer):
 
     def visit_Constant(self, node):
         def switched(clause):
-            number = self._add(f"without AND {clause[0]}", node.lineno, True)
+            number = self._add(f"without AND {' '.join(clause[0].split())}", node.lineno, True)
             return f"{SWITCH}({number}, {clause[0]})"
 
         if isinstance(node.value, str):
             node.value = SQL_CLAUSE.sub(switched, node.value)
+        return node
+
+    def visit_JoinedStr(self, node):
+        """A clause that has a name: `AND {_STANDS}`."""
+        self.generic_visit(node)
+        parts = [*node.values, ast.Constant("")]
+        for before, part, after in zip(parts, parts[1:], parts[2:], strict=False):
+            name = getattr(getattr(part, "value", None), "id", "")
+            if not (name.isupper() and re.search(r"\sAND $", str(before.value))):
+                continue
+            if isinstance(after, ast.Constant) and not _OPERATOR.match(after.value):
+                number = self._add(f"without AND {name}", node.lineno, True)
+                before.value += f"{SWITCH}({number}, "
+                after.value = f"){after.value}"
+        node.values = parts
         return node
 
     def _forced(self, test, values):

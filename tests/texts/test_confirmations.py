@@ -2,8 +2,10 @@ import pytest
 
 from midcall.features.texts.writing import GSM
 from midcall.speech import LANGUAGES
+from midcall.store.copies import RESUMED_AT
 from tests.calendar.desk import ELEVEN, EVA, OTHER, TEN, TWO, book, cancel, clinic, move
 from tests.calendar.hosts import BuiltIn
+from tests.calendar.test_stored import namesake
 from tests.texts.practice import words
 
 BOOKED = "Molar: You're booked for Thursday 4 March at 10:00."
@@ -137,3 +139,21 @@ def test_forget_leaves_no_text_and_none_to_come(practice):
     assert "texts 2" in molar.run("forget", EVA, "--yes")
     assert molar.after(7200) == molar.at("2027-03-03T15:00") == []
     assert molar.rows("SELECT * FROM texts") == [] and not molar.attention
+
+
+def test_another_caller_s_change_that_is_in_doubt_holds_up_no_text(practice, google):
+    molar = practice(host=google)
+    google.server.fail("reset", method="POST", path="/events")
+    assert book(molar.call(OTHER), TWO, "Jan Bos").status == "unconfirmed"
+    assert words(molar.booked()) == [BOOKED]
+
+
+def test_a_call_with_the_same_id_on_another_platform_is_another_call(practice, twilio, clock):
+    molar = practice()
+    book(namesake(call := molar.call()), TWO, "Tom Smit")
+    clock.advance(60)
+    molar.deployment.store.facts.set(RESUMED_AT, clock.time())
+    assert book(call, instead=False).status == "ok"
+    assert words(molar.hang_up(call)) == [BOOKED]
+    # It began after a restore, so nobody need ask whether its text has gone already.
+    assert [request.method for request in twilio.requests] == ["POST"]

@@ -33,6 +33,22 @@ def test_staff_text_everyone_whom_a_closure_strands_once(molar):
     assert molar.at("2027-03-03T15:00") == []
 
 
+def test_a_closure_leaves_the_reminders_of_other_times(molar):
+    molar.booked(), molar.booked(TWO, OTHER)
+    molar.staff.submit("/agenda/hours", who="*", first="2027-03-04", start="10:00", end="11:00")
+    (reminder,) = molar.at("2027-03-03T14:00")
+    assert "14:00" in reminder
+
+
+def test_nobody_is_told_of_a_closure_without_a_number_or_after_their_start(molar, clock):
+    molar.booked("2027-03-01T14:00"), molar.booked("2027-03-01T15:00", None)
+    molar.booked("2027-03-01T16:00", OTHER)
+    molar.staff.submit("/agenda/hours", who="*", first="2027-03-01", kind="away")
+    clock.advance(4.25 * 3600)
+    molar.staff.submit("/texts/stranded", id=["1", "2", "3"])
+    assert molar.rows("SELECT caller FROM texts WHERE kind = 'absence'") == [(OTHER,)]
+
+
 def test_a_reminder_follows_what_staff_do_in_the_console(molar):
     molar.booked(), molar.booked(ELEVEN, OTHER)
     molar.staff.submit("/agenda/1", **molar.staff.fields("/agenda/1") | {"time": "14:00"})

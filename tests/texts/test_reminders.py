@@ -117,3 +117,11 @@ def test_a_number_that_staff_typed_gets_no_text_unless_reminders_are_asked_for(
     assert molar.new_texts() == molar.after(3600) == []
     assert molar.rows("SELECT caller FROM appointments") == [("+31612345678",)]
     assert words(molar.at("2027-03-03T10:00")) == [REMINDER] * is_on
+
+
+def test_none_is_even_queued_for_what_was_cancelled(practice):
+    molar = practice()
+    book(call := molar.call()), cancel(call), molar.hang_up(call)
+    writes = molar.rows("SELECT id FROM writes")
+    assert molar.at("2027-03-03T10:00") == []
+    assert molar.rows("SELECT id FROM writes") == writes

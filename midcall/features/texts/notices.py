@@ -146,8 +146,7 @@ class Notices(Provided):
 
     def _outcome(self, text: Text, voice: Voice) -> list[str]:
         changes = self._database.rows(
-            "SELECT key FROM writes_by_call"
-            " WHERE call_id = ? AND platform = ? AND kind <> 'handler'",
+            "SELECT key FROM writes_by_call WHERE call_id = ? AND platform = ?",
             [text.call_id, text.platform],
         )
         keys = {key for (key,) in changes}
