@@ -141,6 +141,20 @@ WINDOWS = """
     es | el 10 no puedo                        | 03-11                    | 03-10
     es | el 1.º de abril                       | 04-01                    | 04-02
     it | il 1o aprile                          | 04-01                    | 04-02
+    en | not too early on Friday               | 03-05 11:00              | 03-04
+    nl | vrijdag, niet te vroeg                | 03-05 11:00              | 03-04
+    de | Freitag nicht zu früh                 | 03-05 14:00              | 03-04
+    fr | vendredi pas trop tard                | 03-05 11:00              | 03-04
+    es | el viernes, no muy temprano           | 03-05 14:00              | 03-04
+    it | venerdì non troppo presto             | 03-05 11:00              | 03-04
+    nl | voor het weekend                      | 03-02, 03-05             | 03-06
+    it | prima del weekend                     | 03-02, 03-05             | 03-06
+    de | nächste oder übernächste Woche        | 03-08, 03-19             | 03-05, 03-22
+    es | el quince como muy pronto             | 03-15, 03-22             | 03-12
+    fr | le quinze au plus tôt                 | 03-15, 03-22             | 03-12
+    es | solo puedo por las tardes             | 03-02 16:00              | 03-02 10:00
+    es | por las mañanas trabajo               | 03-02 16:00              | 03-02 10:00
+    fr | les matins                            | 03-02 10:00              | 03-02 16:00
     en | after 4 or before 10                  | 03-02 09:00, 03-02 16:30 | 03-02 12:00
     fr | avant 10h ou après 16h                | 03-02 09:00, 03-02 16:30 | 03-02 12:00
     it | prima delle 10 o dopo le 16           | 03-02 09:00, 03-02 16:30 | 03-02 12:00
