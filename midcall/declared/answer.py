@@ -84,12 +84,9 @@ class ResponseWording:
         return self._noes
 
     def to_read(self, response: Response, call: Call, values: Values) -> str | None:
-        owner = self._owner(response.json()) if self._owner and response.status_code < 300 else None
-        if owner is not None and written(owner) != values["customer_id"]:
-            self._refuse(self._nothing, None, call, values, "declared.refused")
+        if self._owner:
+            self._require_own(self._owner, response, call, values)
         self._refuse_if_told(response, call, values, "declared.refused")
-        if self._owner and owner is None:
-            raise CannotWord(f"the reply has nothing for {self._owner.key}")
         try:
             return self._word(response.json(), call, values)
         except NothingToOffer:
@@ -122,6 +119,16 @@ class ResponseWording:
             return self._word(reply, call, values)
         return None
 
+    def _require_own(self, pick: Pick, response: Response, call: Call, values: Values) -> None:
+        """Not even a no is worded from a reply that is not known to be the customer's."""
+        owner = pick(response.json()) if response.status_code < 300 else None
+        is_id = isinstance(owner, str | int | float) and not isinstance(owner, bool)
+        if is_id and written(owner) == values["customer_id"]:
+            return
+        if phrase := self._nothing if is_id else self._no_in(response):
+            self._refuse(phrase, None, call, values, "declared.refused")
+        raise CannotWord(f"the reply has no customer's id for {pick.key}")
+
     def _refuse_by_case(self, field: str, reply: object, call: Call, values: Values) -> None:
         """A case that is about the field with the error is the tool's own sentence for that no."""
         with suppress(CannotWord):
@@ -142,11 +149,14 @@ class ResponseWording:
         phrase = next((phrase for when, phrase in self._cases if when(reply)), self._say)
         return phrase and self._fill(phrase, reply, call, values)
 
-    def _refuse_if_told(self, response: Response, call: Call, values: Values, plain: str) -> None:
-        phrase = self._noes.get(response.status_code) or next(
+    def _no_in(self, response: Response) -> str | None:
+        """The phrase for the no that it is, if it is one."""
+        return self._noes.get(response.status_code) or next(
             (phrase for when, phrase in self._conditions if when(response.json())), None
         )
-        if phrase:
+
+    def _refuse_if_told(self, response: Response, call: Call, values: Values, plain: str) -> None:
+        if phrase := self._no_in(response):
             self._refuse(phrase, _json_if_any(response), call, values, plain)
 
     def _refuse(
