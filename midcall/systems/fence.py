@@ -12,6 +12,7 @@ log = logging.getLogger(__name__)
 
 _DEPLOYMENT_FILES = (".env", "midcall.toml", "tools/**/*.py")
 _THIS_MACHINE = re.compile(r"|localhost|127(\.\d+){3}|::1")
+_EMAIL = re.compile(r"(?<![^\s\"',<])[\w.+-]+@[\w.-]+")
 
 
 class Fence:
@@ -21,7 +22,8 @@ class Fence:
         """`folder` is the deployment's. The rest is the test's: settings, values and systems."""
         files = (file for pattern in _DEPLOYMENT_FILES for file in folder.glob(pattern))
         self._real = "\n".join(file.read_text("utf-8", "replace") for file in files)
-        self._toml, self._env = toml, "\n".join(env)
+        # An e-mail address vouches for no host.
+        self._toml, self._env = (_EMAIL.sub("", text) for text in (toml, "\n".join(env)))
         self._allow = {allow} if isinstance(allow, str) else allow
         self.refusals: list[str] = []
         """Those that kept a caller from an answer, or a system from a change."""

@@ -57,11 +57,12 @@ def test_the_system_in_dot_env_is_not_reached_and_the_test_says_why(real):
     assert real.connections == 0
 
 
-def test_nor_is_another_host(monkeypatch):
+@pytest.mark.parametrize("env", [{}, {"OWNER": "eva@erp.invalid"}])
+def test_nor_is_another_host(monkeypatch, env):
     sent = []
     monkeypatch.setattr(Transport, "perform", lambda _, request, *limits: sent.append(request))
     box = toolbox("https://erp.invalid")
-    with pytest.raises(AssertionError, match=REFUSED), Bench(box) as bench:
+    with pytest.raises(AssertionError, match=REFUSED), Bench(box, env=env) as bench:
         bench.call().ask("look")
     assert sent == []
 
