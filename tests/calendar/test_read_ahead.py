@@ -1,8 +1,11 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
-from midcall.connectors.calcom.connector import AHEAD_A_MINUTE
+from midcall.connectors.calcom import connector
+from midcall.connectors.calcom.connector import AHEAD_A_MINUTE, FULL_S
 from midcall.features.appointments import calendar_reads
 from tests.calendar.desk import ELEVEN, EVA, OTHER, TEN, TWO, book, cancel, clinic, move
 from tests.calendar.hosts import at
@@ -99,6 +102,40 @@ def test_what_cal_com_has_given_away_since_is_not_booked_or_offered_again(busine
     assert is_free(call, ELEVEN)
     assert book(call, ELEVEN).status == "refused"
     assert not is_free(call, ELEVEN)
+
+
+def test_cal_coms_twelve_weeks_take_two_requests_and_answer_as_it_does(business, calcom, ring):
+    bench, chance = business(calcom), random.Random(1)
+    calcom.add("2027-05-24T09:00", minutes=120)["status"] = "pending"
+    day = at("2027-05-21T09:00")
+    times = [day + timedelta(minutes=30 * n) for n in range(16)]
+    calcom.server.elsewhere += [(t, t + timedelta(minutes=30)) for t in chance.sample(times, 8)]
+    call = ring(bench)
+    asked = [each.path for each in calcom.server.requests if "event-types" not in each.path]
+    assert sorted(asked) == ["/v2/bookings", "/v2/slots"]
+    for when in [*(f"{each:%FT%R}" for each in times), "2027-05-24"]:
+        reply = call.ask("free_slots", when=when)
+        assert reply.source == "prefetched"
+        assert is_free(bench.call(), when) == reply.text.startswith("I have an opening")
+    assert "at eleven" in reply.text
+    assert call.ask("free_slots", when="2027-05-27")[1:] == ("ok", "fresh")
+
+
+def test_only_one_call_an_hour_pays_for_more_pages_at_cal_com(
+    business, calcom, ring, monkeypatch, clock
+):
+    monkeypatch.setattr(connector, "PAGE", calcom.server.page_size)
+    bench, pages = business(calcom), []
+    for day in range(calcom.server.page_size + 1):
+        calcom.add(f"2027-05-1{day}T09:00")
+    for pause_s in (0, 0, FULL_S):
+        clock.advance(pause_s)
+        calcom.server.requests.clear()
+        call = ring(bench)
+        pages.append(sum("bookings" in each.path for each in calcom.server.requests))
+        assert call.ask("free_slots", when="2027-04-01").source == "prefetched"
+        assert not is_free(call, "2027-05-10T09:00")
+    assert pages == [2, 1, 2]
 
 
 def test_a_rush_of_calls_leaves_most_of_cal_coms_limit_to_callers(business, calcom, clock):

@@ -1,18 +1,19 @@
 """Cal.com, which decides what is free, and gives a booking a new uid whenever it moves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
+from math import inf
 
 import phonenumbers
 
-from midcall.connectors.calcom.api import Api, Json, is_live
+from midcall.connectors.calcom.api import PAGE, Api, Json, is_live
 from midcall.connectors.calcom.event_types import EventTypes, limits
 from midcall.connectors.calcom.settings import CALENDAR
 from midcall.features.appointments.booking_rules import BookingRules, Wish
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.calendar_reads import AHEAD_S
 from midcall.features.appointments.host import (
+    AHEAD_S,
     DAY_S,
     Entry,
     Host,
@@ -33,8 +34,16 @@ from midcall.toolbox.system import RequestFailed
 MARK = "midcall"
 # How many requests for free times are sent ahead in a minute. Cal.com allows 120 in all.
 AHEAD_A_MINUTE = 30
+# It asks a connected Google calendar about 90 days at a time, with a margin of its own. A longer
+# period would slow the one request that a question about tomorrow waits for too.
+TWELVE_WEEKS_S = 86 * DAY_S
+# Once those hold more than a page of someone's bookings, calls read only five weeks for this long.
+FULL_S = 3600
 _PENDING = "the booking awaits confirmation in Cal.com"
 _NOT_FREE = ("already has booking", "not available", "no_available_users", "can't be booked at")
+
+Run = tuple[int, int, int]
+"""Start times at equal distances, as the arguments of `range`."""
 
 
 class CalCom(Host):
@@ -55,28 +64,33 @@ class CalCom(Host):
         self._clock = wiring.clock
         self._zone = wiring.settings.timezone
         self._warnings: list[str] = []
+        self._full_until = -inf
         most = AHEAD_A_MINUTE // len(self._owners)
         self._coming = Lookup(self._coming_starts, self.name, "free times", most_a_minute=most)
 
     def lookups(self, asked_as: type) -> Sequence[Lookup]:
         return [self._coming]
 
+    def ahead_s(self) -> float:
+        return AHEAD_S if self._clock.monotonic() < self._full_until else TWELVE_WEEKS_S
+
     def starts(self, resource: str, wish: Wish, start: float, end: float) -> set[float]:
         type_id, old = self._calendar.event_type(resource, wish.service), wish.moving
         self._event_types.require(type_id, self._calendar.minutes_of(wish.service))
         if old and old.resource == resource and self.can_keep_event(old, wish.service):
             return set(self._slots(type_id, start, end, bookingUidToReschedule=old.event_id or ""))
-        if end < self._clock.time() + AHEAD_S and (kept := self._coming.kept()):
+        if end < self._clock.time() + self.ahead_s() and (kept := self._coming.kept()):
             first, last, by_type = kept
             if first <= start and end <= last:
-                return set(by_type[type_id])
+                runs = (range(*run) for run in by_type[type_id] if run[0] <= end and run[1] > start)
+                return {at for run in runs for at in run}
         return set(self._slots(type_id, start, end))
 
-    def _coming_starts(self) -> tuple[float, float, dict[str, list[float]]]:
+    def _coming_starts(self) -> tuple[float, float, dict[str, list[Run]]]:
         """A period, and by event type the start times in it."""
-        start, end = self._clock.time() - DAY_S, self._clock.time() + AHEAD_S
+        start, end = self._clock.time() - DAY_S, self._clock.time() + self.ahead_s()
         found = side_by_side(partial(self._slots, start=start, end=end), list(self._owners))
-        return start, end, dict(zip(self._owners, found, strict=True))
+        return start, end, dict(zip(self._owners, map(_runs, found), strict=True))
 
     def _slots(self, type_id: str, start: float, end: float, **more: str) -> list[float]:
         # It counts start times from the start of the period, so only whole days always agree.
@@ -93,7 +107,11 @@ class CalCom(Host):
             "afterStart": stamp(start - self._longest_s),
             "beforeEnd": stamp(end + self._longest_s),
         }
-        return list(map(_entry, self._bookings(resource, period)))
+        entries = list(map(_entry, self._bookings(resource, period)))
+        far = self._clock.time() + TWELVE_WEEKS_S
+        if sum(each.starts_at < far for each in entries) > PAGE:
+            self._full_until = self._clock.monotonic() + FULL_S
+        return entries
 
     def find(self, booking: Booking) -> Entry | None:
         if not (found := self._current(booking)):
@@ -225,6 +243,17 @@ class CalCom(Host):
         if not (isinstance(uid := made["uid"], str) and uid.strip()):
             raise RequestFailed("Cal.com does not name the booking")
         return uid
+
+
+def _runs(starts: Iterable[float]) -> list[Run]:
+    """Each question decodes all that its call keeps, so a free day is three numbers."""
+    runs: list[list[int]] = []
+    for at in sorted({*map(int, starts)}):
+        if runs and (len(run := runs[-1]) == 1 or at - run[-1] == run[1] - run[0]):
+            run.append(at)
+        else:
+            runs.append([at])
+    return [(run[0], run[-1] + 1, run[1] - run[0] if run[1:] else 1) for run in runs]
 
 
 def _entry(booking: Json) -> Entry:

@@ -10,18 +10,15 @@ from typing import Any, NamedTuple, Self
 
 from midcall.features.appointments.booking_rules import Wish
 from midcall.features.appointments.bookings import Booking
-from midcall.features.appointments.host import Entry, Host, side_by_side
+from midcall.features.appointments.host import AHEAD_S, Entry, Host, side_by_side
 from midcall.features.appointments.settings import CALENDAR
 from midcall.systems.connector import Wiring
 from midcall.toolbox.errors import Unavailable
 from midcall.toolbox.lookup import Lookup
 from midcall.toolbox.system import RequestFailed
 
-# How much of the calendars is read ahead in a call, and the most that a write reads at once.
-AHEAD_S = 36 * 86400
-# The weeks up to here are read next, apart, so that no question about the first waits for them.
-LATER_S = 100 * 86400
-# They reach past the half-yearly visit, unless the first weeks have more events than this.
+# The later weeks are read apart, so that no question about the first waits for them. They reach
+# past the half-yearly visit, or half as far if the first weeks have more events than this.
 HALF_YEAR_S, FEW_EVENTS = 200 * 86400, 500
 # A working day, with its night and its buffers, lies within this of any of its moments.
 AROUND_S = 2 * 86400
@@ -105,7 +102,7 @@ class CalendarReads:
         self._later_weeks = Lookup(self._weeks_after, system, "later weeks")
 
     def lookups(self) -> list[Lookup]:
-        """What a call reads ahead. Where the host decides the starts, later events are no help."""
+        """What a call reads ahead. Events are no help past the starts that a host decides."""
         if (host := self._host) is None:
             return []
         has_later = not host.decides_starts and self.horizon_s + AROUND_S > AHEAD_S
@@ -170,19 +167,23 @@ class CalendarReads:
         """What is known of a period, or of a part of it."""
         if plan := current_plan.get():
             return plan.snapshot
-        split = self._now() + AHEAD_S - AROUND_S / 2
+        split = self._now() + self._ahead_s() - AROUND_S / 2
         wanted = [self.coming_weeks] * (start < split)
         wanted += [self._later_weeks] * (end > split and start < self._now() + HALF_YEAR_S)
         kept = [Snapshot(*each) for lookup in wanted if (each := lookup.kept())]
         return reduce(Snapshot.plus, kept) if kept else None
 
     def _coming_weeks(self) -> Snapshot:
-        return self._weeks(-AROUND_S, AHEAD_S)
+        return self._weeks(-AROUND_S, self._ahead_s())
+
+    def _ahead_s(self) -> float:
+        return self._host.ahead_s() if self._host else 0
 
     def _weeks_after(self) -> Snapshot:
         # One after the other, or the two would compete for the host's connections.
         count = sum(map(len, Snapshot(*self.coming_weeks()).events.values()))
-        return self._weeks(AHEAD_S - AROUND_S, HALF_YEAR_S if count <= FEW_EVENTS else LATER_S)
+        until_s = HALF_YEAR_S if count <= FEW_EVENTS else HALF_YEAR_S / 2
+        return self._weeks(AHEAD_S - AROUND_S, until_s)
 
     def _weeks(self, from_s: float, until_s: float) -> Snapshot:
         start, end = self._now() + from_s, self._now() + min(until_s, self.horizon_s + AROUND_S)

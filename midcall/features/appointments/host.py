@@ -21,6 +21,8 @@ R = TypeVar("R")
 
 AT_ONCE = 16
 DAY_S = 86400
+# How far a call first reads most calendars ahead, and the most that a write reads at once.
+AHEAD_S = 36 * DAY_S
 
 # A calendar's editor may have turned the lines into HTML.
 _OUR_LINE = re.compile(
@@ -61,6 +63,10 @@ class Host(Connector, Provided, ABC):
 
     decides_starts = False
     """Whether only what `starts` gives can be booked."""
+
+    def ahead_s(self) -> float:
+        """How far a call first reads it ahead. No later weeks follow if it `decides_starts`."""
+        return AHEAD_S
 
     @abstractmethod
     def busy(self, resource: str, start: float, end: float) -> list[Entry]:
