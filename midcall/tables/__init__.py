@@ -6,7 +6,7 @@ the last whole version. A new kind of source is one class.
 
 from midcall.tables.cells import Cell, code_key, one_line, phone_ending, phones_in, whole
 from midcall.tables.current import Current
-from midcall.tables.dates import DateColumn, past_date
+from midcall.tables.dates import DateColumn, from_serial, past_date
 from midcall.tables.fetched import Fetched
 from midcall.tables.files import File
 from midcall.tables.numbers import NumberColumn
@@ -24,6 +24,7 @@ __all__ = [
     "Table",
     "TableError",
     "code_key",
+    "from_serial",
     "name_rows",
     "one_line",
     "past_date",

@@ -53,8 +53,8 @@ class DateColumn:
     def when(self, cell: Cell) -> date | time:
         """A day, a time or both. Raises ValueError, with the cause, for anything less."""
         text = str(cell)
-        if _SERIAL_WITH_TIME.fullmatch(text):
-            return _from_serial(float(text.replace(",", ".")))
+        if counted := from_serial(cell):
+            return counted
         with suppress(ValueError):
             return datetime.fromisoformat(text) if ":" in text else date.fromisoformat(text)
         text = _CLOCK_WITH_POINT.sub(r"\1:\2", fold(text))
@@ -80,7 +80,11 @@ class DateColumn:
         return date(century + int(year), int(month), int(day))
 
 
-def _from_serial(days: float) -> date | time:
+def from_serial(cell: Cell) -> date | time | None:
+    """What a spreadsheet's count of days stands for. None if the cell cannot be one."""
+    if not _SERIAL_WITH_TIME.fullmatch(text := str(cell)):
+        return None
+    days = float(text.replace(",", "."))
     moment = datetime.combine(_DAY_ZERO, time()) + timedelta(minutes=round(days * 24 * 60))
     return moment.time() if days < 1 else moment.date() if days.is_integer() else moment
 

@@ -250,3 +250,22 @@ def test_a_sheets_date_is_said_as_one_also_without_a_type(on, sheet, clock):
     bench.wait()
     asked = [request.query.get("dateTimeRenderOption") for request in sheet.google.requests]
     assert asked.count("FORMATTED_STRING") == 2
+
+
+def test_a_date_among_a_sheets_remarks_spoils_no_other_remark(on, sheet, clock):
+    rows = [["Number", "Remark"], [1, date(2027, 8, 4)], [2, "13/4/27 rang"], [3, "4/13/27 rang"]]
+    sheet.fill(rows)
+    tool = """
+        [tools.car]
+        description = "Say the remark about a car."
+        table = "it"
+        match.Number = "{number}"
+        arguments.number = "digits"
+        fields.remark = "Remark"
+        say = "It says {remark}."
+    """
+    bench = on(sheet, tool, "public = true")
+    assert "rang" in bench.call().ask("car", number="2").text
+    sheet.fill([*rows, [4, 12]])
+    clock.advance(61)
+    assert bench.call().ask("car", number="4").text == "It says twelve."

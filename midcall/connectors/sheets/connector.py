@@ -68,12 +68,12 @@ class Sheet(Place):
     def _table(self, required: Collection[str]) -> Table:
         """A date comes as a count of days, so Google is asked once what a column's numbers are."""
         table, wanted = Table(self.name, self.cells(_ALL), required), self.wanted
-        for column in wanted.untyped - wanted.dated - self._undated:
+        for column in wanted.untyped - wanted.dated - wanted.counting_days - self._undated:
             if any(not isinstance(cell, str) for _, cell in table.column(column)):
                 top = _address(table.header.place(column) or 0, table.header.row.number + 1)
                 rows = self.cells(f"{top}:{top.rstrip(digits)}", dates="FORMATTED_STRING")
                 if all(isinstance(cell, str) for row in rows for cell in row):
-                    wanted.dated = wanted.dated | {column}
+                    wanted.counting_days.add(column)
                 else:
                     self._undated.add(column)
         return table

@@ -11,7 +11,7 @@ from midcall.declared.source import Outline
 from midcall.features.tables.version import Version, Wanted
 from midcall.settings.declared import DeclaredField
 from midcall.speech import name_key
-from midcall.tables import Cell, Row, one_line, whole
+from midcall.tables import Cell, Row, from_serial, one_line, whole
 
 _DATED = ("day", "moment", "time")
 
@@ -83,8 +83,8 @@ def _as_field(field: DeclaredField, version: Version, cell: Cell) -> object:
     if field.type == "text":
         if isinstance(cell, str):
             return one_line(cell)
-        dates = version.dates.get(field.pick)
-        return dates.when(cell).isoformat() if dates else cell
+        when = from_serial(cell) if field.pick in version.counting_days else None
+        return when.isoformat() if when else cell
     return one_line(whole(cell))
 
 

@@ -45,6 +45,8 @@ class Wanted:
     dated: set[str] = field(default_factory=set)
     untyped: set[str] = field(default_factory=set)
     """Those that are said as they stand."""
+    counting_days: set[str] = field(default_factory=set)
+    """Those of them whose numbers have turned out to be dates. Their text stays text."""
 
 
 class Version:
@@ -61,6 +63,7 @@ class Version:
             )
             for column in wanted.dated
         }
+        self.counting_days = wanted.dated | wanted.counting_days
         self.numbers = {
             column: NumberColumn(partial(table.column, column), point) for column in wanted.columns
         }
