@@ -126,10 +126,6 @@ VARIED = [
         ],
     ),
     Call("url", "vapi", [JOB, VERIFY, BILL]),
-]
-
-# Written before the last tuning to those above, and first played after it.
-UNSEEN = [
     # A new client looks for a time after work, and settles for Friday.
     Call(
         "google",
@@ -204,4 +200,81 @@ UNSEEN = [
     ),
     Call("url", "retell", [JOB, ask("price", "thirty-four", item="wiper blades")]),
     Call("sql", "elevenlabs", [VERIFY, BILL, JOB]),
+]
+
+# First played after the last tuning. Once something is tuned to them, they join those above.
+UNSEEN = [
+    # Toothache: today if at all possible, or else tomorrow.
+    Call(
+        "google",
+        "vapi",
+        [free("at", "this afternoon"), free("at", "tomorrow morning"), book("2027-03-02T09:30")],
+    ),
+    # He only wants to know when it was, and what there is in the week after.
+    Call("google", "voicedock", [LIST, free("March", "the week of March 15th")]),
+    # She will be abroad until the summer.
+    Call(
+        "microsoft",
+        "ultravox",
+        [LIST, free("June", "in June"), move("2027-06-01T10:00", "June")],
+    ),
+    # A parent plans around the autumn holidays.
+    Call(
+        "microsoft",
+        "elevenlabs",
+        [free("October", "2027-10-19"), free("October", "2027-10-21"), book("2027-10-21T11:00")],
+        STRANGE_PHONE,
+    ),
+    Call(
+        "caldav",
+        "cartesia",
+        [free("at", "Thursday", staff="Noor"), free("at", "next Thursday", staff="Noor")],
+        None,
+    ),
+    # A haircut every eight weeks.
+    Call(
+        "cal.com",
+        "retell",
+        [LIST, free("May", "2027-05-05"), book("2027-05-05T10:00")],
+    ),
+    # He is ill, and asks what there is later on.
+    Call("cal.com", "cartesia", [LIST, CANCEL, free("March", "2027-03-19")]),
+    # She has the confirmation in front of her, and reads it all out.
+    Call("shopify", "elevenlabs", [WHERE]),
+    Call(
+        "shopify",
+        "ultravox",
+        [stock("linen shirt", "White M"), stock("blue, small", "stock"), WHICH_ORDER, WHERE],
+    ),
+    # A present, if it can be had.
+    Call(
+        "woocommerce",
+        "telnyx",
+        [stock("tea towels", "in stock", quantity=4), stock("white shirt", "in stock")],
+        STRANGE_PHONE,
+    ),
+    # A bookkeeper who got a reminder.
+    Call(
+        "exact",
+        "retell",
+        [VERIFY, ask("balance", "ninety"), ask("invoice_status", "paid", number=INVOICE)],
+    ),
+    # The delivery has not come, and the yeast is running out.
+    Call(
+        "exact",
+        "telnyx",
+        [VERIFY, ask("order_status", "shipped"), stock("gist", "stock", quantity=5)],
+    ),
+    # Is the car ready, and what will it come to?
+    Call("sheets", "voicedock", [JOB, VERIFY, BILL]),
+    Call(
+        "url",
+        "cartesia",
+        [
+            ask("price", "eighty-nine", item="oil change"),
+            ask("price", "two hundred", item="annual service"),
+        ],
+        None,
+    ),
+    Call("sql", "vapi", [JOB, VERIFY, BILL]),
 ]

@@ -1,7 +1,7 @@
 """What callers wait at ten kinds of business: 2.3 s for Exact Online, 0.8 s for any other system.
 
-Each call has a deployment of its own in this process, and comes as its platform signs it. Those on
-platforms without a call-start hook have no start, as if their events were not set up.
+Each call has a deployment of its own in this process, and comes as its platform signs it. So does
+its start, which every platform reports for an agent that `midcall launch` made.
 """
 
 import gc
@@ -25,14 +25,13 @@ from midcall.rehearsal.stand_ins import Sandbox
 from midcall.sandbox.messages import Response
 from midcall.sandbox.server import AnySystem
 from midcall.settings import load_settings
-from midcall.toolbox.call import Invocation, Line
+from midcall.toolbox.call import Event, Invocation, Line
 from tests.calendar import hosts
 from tests.calendar.conftest import radicale
 from tools import box
 
 NOW = datetime(2027, 3, 1, 9, tzinfo=ZONE)
 CALLS_APART_S = 0.5
-WITHOUT_HOOK = ("cartesia", "ultravox")
 NO_LOOKUPS = ("verify_caller", "book_appointment", "move_appointment", "cancel_appointment")
 ZONED = f'timezone = "{ZONE}"\n'
 SHOPS = {
@@ -89,8 +88,9 @@ class Business:
         """Each step's tool and milliseconds, and if it is a lookup. A question back is none."""
         time.sleep(after_s)
         line, waits = Line(self.call.platform, uuid4().hex, self.call.phone), []
-        if self.call.platform not in WITHOUT_HOOK:
-            self.app.extensions["midcall"].expect(line)
+        start = Event("call.started", line.platform, line.call_id, line.caller)
+        if (status := self.send(self.platform.compose_event, start)[0].status_code) >= 300:
+            raise RuntimeError(f"{line.platform}: the start got {status}")
         for step in self.call.steps:
             time.sleep(TALK_S)
             status, ms = self.ask(line, step)
@@ -99,15 +99,17 @@ class Business:
         return waits
 
     def ask(self, line, step):
-        invocation = Invocation(line, step.tool, step.arguments)
-        sent = self.platform.compose(invocation, self.secret.theirs, self.deployment.clock.time())
-        started = time.perf_counter()
-        response = self.app.test_client().post(sent.path, headers=sent.headers, data=sent.body)
-        ms, said = (time.perf_counter() - started) * 1000, self.platform.sentence(response.data)
-        status = response.headers["Midcall-Status"]
+        response, ms = self.send(self.platform.compose, Invocation(line, step.tool, step.arguments))
+        status, said = response.headers["Midcall-Status"], self.platform.sentence(response.data)
         if status != "timeout" and (step.words not in said or "call you back?" in said):
             raise RuntimeError(f"{self.call.business}, {step.tool}: {said}")
         return status, ms
+
+    def send(self, compose, message):
+        sent = compose(message, self.secret.theirs, self.deployment.clock.time())
+        started = time.perf_counter()
+        response = self.app.test_client().post(sent.path, headers=sent.headers, data=sent.body)
+        return response, (time.perf_counter() - started) * 1000
 
 
 def calendar(kind, clock, home, caldav_port):
