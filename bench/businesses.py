@@ -31,7 +31,7 @@ from tests.calendar.conftest import radicale
 from tools import box
 
 NOW = datetime(2027, 3, 1, 9, tzinfo=ZONE)
-CALLS_APART_S = 0.5
+CALLS_AT_ONCE, CALLS_APART_S = 15, 0.5
 NO_LOOKUPS = ("verify_caller", "book_appointment", "move_appointment", "cancel_appointment")
 ZONED = f'timezone = "{ZONE}"\n'
 SHOPS = {
@@ -137,10 +137,12 @@ def garage(kind, home, sandbox):
 
 def measure():
     for name, calls in (("varied", VARIED), ("unseen", UNSEEN)):
-        yield from play(name, calls)
+        groups = (calls[n : n + CALLS_AT_ONCE] for n in range(0, len(calls), CALLS_AT_ONCE))
+        yield from report(name, [each for group in groups for each in play(group)])
 
 
-def play(name, calls):
+def play(calls):
+    """Each call, with its waits and the number of its requests."""
     with ExitStack() as stack:
         port = stack.enter_context(radicale(Path(stack.enter_context(TemporaryDirectory()))))
         businesses = [Business(stack, call, port) for call in calls]
@@ -148,14 +150,18 @@ def play(name, calls):
         starts = [n * CALLS_APART_S for n in range(len(calls))]
         with ThreadPoolExecutor(len(calls)) as pool:
             played = list(pool.map(Business.play, businesses, starts))
-    steps = [step for waits in played for step in waits]
+    requests = [sum(len(each.requests) for each in one.stand_ins) for one in businesses]
+    return zip(calls, played, requests, strict=True)
+
+
+def report(name, played):
+    steps = [step for _, waits, _ in played for step in waits]
     lookups = [ms for _, ms, is_lookup in steps if is_lookup]
     yield (
-        f"{len(calls)} {name} calls: {sum(ms < INSTANT_MS for ms in lookups)} of {len(lookups)} "
+        f"{len(played)} {name} calls: {sum(ms < INSTANT_MS for ms in lookups)} of {len(lookups)} "
         f"lookups under {INSTANT_MS} ms, {sum(ms for _, ms, _ in steps) / 1000:.1f} s of waiting "
         f"in {len(steps)} steps"
     )
-    for business, waits in zip(businesses, played, strict=True):
-        requests = sum(len(each.requests) for each in business.stand_ins)
+    for call, waits, requests in played:
         times = ", ".join(f"{tool} {ms:.0f}" for tool, ms, _ in waits)
-        yield "  {} on {}, ".format(*business.call) + f"{requests} requests: {times}"
+        yield "  {} on {}, ".format(*call) + f"{requests} requests: {times}"
