@@ -73,3 +73,13 @@ def test_news_of_an_earlier_attempt_changes_nothing(desk, clock):
     assert not desk.ledger.finish(first, Outcome("failed"))
     desk.ledger.check_again(first, None)
     assert desk.writes() == before
+
+
+def test_a_check_that_ends_after_a_person_s_retry_leaves_it_due(desk, clock):
+    desk.ask("order", item="lamp")
+    (write,) = desk.ledger.start([1], lease_s=1)
+    clock.advance(2)
+    desk.ledger.expire_leases(doubt_s=0)
+    desk.ledger.retry(1, "someone")
+    desk.ledger.check_again(write, None)
+    assert len(desk.ledger.start([1], lease_s=1)) == 1

@@ -13,8 +13,10 @@ from tests.business.conftest import *  # noqa: F403
 from tests.business.helpers import ANNA, states, work_through
 from tests.business.vendors import ExactDivision, HubSpotAccount, ShopifyShop, WooCommerceShop
 from tests.calendar.conftest import *  # noqa: F403
-from tests.calendar.desk import TEN, TWO, book, booked, cancel, move
+from tests.calendar.desk import EVA, TEN, TWO, book, booked, cancel, move
+from tests.calendar.test_entered import enter
 from tests.fuzz.spoiling import RAW, is_grant, spoiling
+from tests.fuzz.words import anything
 from tests.sales.helpers import copy_articles
 
 ORDER = ("order_status", {"number": "5001", "postcode": "1012 AB"})
@@ -79,6 +81,21 @@ def test_a_calendar(fuzz, request, business, name):
     bench = business(host := request.getfixturevalue(name))
     host.add("2027-03-04T10:00")
     spoil_and_ask(fuzz, bench, host.server, [("free_slots", {"when": "4 March"})])
+
+
+def test_anything_that_staff_write_in_an_event(fuzz, business, google, clock):
+    bench = business(google, "services = { check-up = 30 }")
+    written = ["Check-up: Eva Smit, tel. 06-1234 5678", "Dr. Zoë O'Neil (+31 6 12345678) - new"]
+
+    def holds(texts):
+        enter(google, *texts)
+        clock.advance(301), clock.jump(-301)
+        bench.work()
+        reply = bench.call(EVA).ask("list_appointments", name="Eva Smit")
+        assert reply.status in ("ok", "refused", "question") and not RAW.search(reply.text), reply
+        assert book(bench.call(), TEN, "Jan Bos").status == "refused"
+
+    fuzz.check(holds, lambda: [fuzz.mangled(written), anything(fuzz, "en")], 6)
 
 
 @pytest.mark.parametrize("name", ["google", "microsoft", "calcom"])
