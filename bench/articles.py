@@ -62,6 +62,7 @@ def measure(vendor: str, size: int, stack: ExitStack) -> dict[str, float]:
                 heard = desk.ask(tool, call=call, caller=caller, **arguments)
             spent.append(process_time() - began)
             assert heard.status == status, heard
+            desk.deployment.pool.drain(10)  # What the reply has begun to read ahead.
             clock.advance(4)
         return median(spent) * 1000
 
