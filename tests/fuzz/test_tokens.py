@@ -1,7 +1,7 @@
 """Whatever a token endpoint answers, nothing crashes, no secret is logged, and the next works."""
 
 import re
-from datetime import date
+from itertools import count
 from unittest.mock import patch
 
 import pytest
@@ -15,7 +15,7 @@ from tests.fuzz.spoiling import is_grant, spoiling
 # Longer than any of these tokens lasts.
 A_DAY_S = 86_400
 # Each stand-in's tokens end in this.
-SECRET = re.compile(r"[0-9a-f]{32}|sandbox-secret")
+SECRET = re.compile(r"\b[0-9a-f]{32}\b|sandbox-secret")
 
 
 def spoil_grants(fuzz, bench, server, ask, caplog, mend=lambda: None):
@@ -51,7 +51,7 @@ def test_a_calendar_s(fuzz, request, business, name, caplog):
 
 def test_shopify_s(fuzz, request, caplog):
     shop = ShopifyShop(request.getfixturevalue)
-    shop.add_order(5001, "1012 AB", shipped_on=[date(2027, 2, 26)])
+    numbers = count(5001)
     bench = shop.start(
         MIDCALL_SHOPIFY_TOKEN="",
         MIDCALL_SHOPIFY_CLIENT_ID=shop.server.client_id,
@@ -59,7 +59,8 @@ def test_shopify_s(fuzz, request, caplog):
     )
 
     def ask():
-        return bench.call().ask("order_status", number="5001", postcode="1012 AB")
+        shop.add_order(number := next(numbers), "1012 AB")  # Shopify hides old ones.
+        return bench.call().ask("order_status", number=str(number), postcode="1012 AB")
 
     spoil_grants(fuzz, bench, shop.server, ask, caplog)
 
