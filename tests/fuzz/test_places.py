@@ -64,7 +64,7 @@ def test_a_sheet_is_read_alike_in_any_layout(fuzz, on, sheet):
     def holds(given):
         (before, after), layout = given
         sheet.fill([before, REPAIRS[0], after, [], *REPAIRS[1:]])
-        body = json.dumps({"range": before[1], "values": sheet.grid}, **layout)
+        body = json.dumps({"range": before[1], "values": sheet.grid}, default=str, **layout)
         sheet.google.fail(Response(200, body), path="/values")
         assert heard(bench) == [WAITING] * 2
 
