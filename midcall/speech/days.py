@@ -73,7 +73,8 @@ def days(facts: Facts, today: date) -> list[date]:
         year = year_of(facts, today)
         years = [year] if year else [today.year, today.year + 1]
         feasts = [easter(each) + timedelta(facts["easter"]) for each in years]
-        return [day for day in feasts if year or day >= today][:1]
+        coming = [day for day in feasts if year or day >= today][:1]
+        return [day for day in coming if _weekday_holds(day, facts)]
     elif "weeks" in facts:
         found = _week_of(today + facts["weeks"] * _WEEK)
     elif "week" in facts:

@@ -30,6 +30,14 @@ def test_a_holiday_is_a_day_to_count_from(code, text, day):
     assert contradicts(at(4, 10), text, MONDAY, code)
 
 
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [("fr", "vendredi de Pâques"), ("en", "Easter Saturday"), ("it", "sabato di Pasqua")],
+)
+def test_another_weekday_is_not_taken_for_the_holiday_itself(code, text):
+    assert date(2027, 3, 28) not in hear_when(text, MONDAY, code)
+
+
 def test_a_holiday_that_has_passed_is_next_years():
     assert hear_when("Easter Monday", at(1, 10, month=4), "en") == [date(2028, 4, 17)]
 
