@@ -31,12 +31,20 @@ _FIGURES = r"""
       | [6-9]\d\d(?:\ \d\d){3} | 3\d\d\ \d{3}\ ?\d{4} | [6-9]\d\d\ \d{3}\ (?!000)\d{3}
     )(?![:\d]|[.,]\d)
   | (?P<hour>[01]?\d|2[0-3])
-    (?::|\.(?=\d\d(?:\ ?-\ ?\d\d?\.\d\d)?\ ?(?:CLOCK)\b))(?P<minute>[0-5]\d)(?::00)?(?!:?\d)
+    (?::|\.(?=\d\d(?:(?:\ ?-\ ?|\ RANGE\ )\d\d?\.\d\d)?\ ?(?:CLOCK|[ap]m)\b))
+    (?P<minute>[0-5]\d)(?::00)?(?!:?\d)
     (?:\ ?(?P<half>[ap])(?:m\b|\.m\.)|\ ?(?:CLOCK)\b)?(?=(?P<part>\ (?:PART)\b)?)
-  | (?P<nth>[1-9]\d{0,2})(?:ORDINAL)\b
+  | (?P<nth>[1-9]\d{0,2})(?:ORDINAL)(?!\w)
+  | (?<![\w,./-])(?P<count>[1-9]\d{0,2})
+    (?-i:\ (?P<unit>UNIT)(?![\w-])|\ ?h(?:00|(?P<past>[0-5]\d))?\b)
   | (?P<minus>(?<!\S)-)?(?:(?P<before>[€£$])\ ?)?
-    (?P<number>\d+(?:[.,]\d+)*)(?:\ ?(?P<after>%|[€£$](?!\d)))?
+    (?P<number>\d+(?:[.,]\d+)*)(?:,-(?!\d))?(?:\ ?(?P<after>%|[€£$](?!\d)))?
 """
+_END = r"[€£$]?(?:\d\d?[.:h]\d\d|[1-9]\d{0,2}(?:[.,]\d\d?)?)(?:\ ?[ap]m|h)?"
+# Not within a code, a date or a phone number.
+_RANGE = re.compile(rf"(?<![\w.,:/+-])(?<![\d)]\ )({_END})[-–]({_END})(?![\w/-]|[.,\ ]\d)")
+_OPENING_HOURS = re.compile(r"[01]?\d\.[03]0[-–](?:1[2-9]|2[0-3])\.[03]0")
+_UNITS = ("year", "month", "week", "day", "hour", "minute", "second")
 # Emergency and service lines, which are digits wherever a text speaks of calling.
 _SHORT_LINES = frozenset(
     {
@@ -74,17 +82,29 @@ class Figures:
         self._calendar = calendar
         self._speller = speller
         written = table["written"]
-        self._calling, self._call, self._year, self._house = (
+        self._calling, self._call, self._year, self._house, self._dotted = (
             re.compile(pattern.format(written.get(key, _NEVER)), re.IGNORECASE)
             for key, pattern in (
                 ("calling", r"\b(?:{})\b"),
                 ("call", r"\b(?:{}):? $"),
                 ("before_year", r"\b(?:{}),? $"),
                 ("after_house_number", r"[a-z]? (?:{})\b"),
+                ("before_time", r"\b((?:{}) [012]?\d)\.(?=[0-5]\d\b(?![.,]\d))"),
             )
         )
+        # Where a number agrees with its noun, these are the nouns whose gender is known.
+        self._units = {
+            plural.rpartition(" ")[2]: unit
+            for unit in _UNITS
+            for plural in table["durations"][unit].split("|")
+            if "masculine" in table["numbers"]["rules"] or "#f" in plural
+        }
+        self._to = written.get("range", "-")
+        words = {**written, "range": self._to, "unit": "|".join(self._units) or _NEVER}
         figures = re.sub(
-            "CLOCK|PART|ORDINAL", lambda key: written[key[0].lower()].replace(" ", r"\ "), _FIGURES
+            "CLOCK|PART|ORDINAL|RANGE|UNIT",
+            lambda key: words[key[0].lower()].replace(" ", r"\ "),
+            _FIGURES,
         )
         self._figures = re.compile(figures, re.VERBOSE | re.IGNORECASE)
         group, point = re.escape(written["group"]), re.escape(written["point"])
@@ -94,14 +114,28 @@ class Figures:
         """Text as it is, but with every figure in words."""
         if not _DIGIT.search(text):
             return text
+        text = _RANGE.sub(self._range, self._dotted.sub(r"\1:", text))
 
         def replace(match: re.Match[str]) -> str:
             before = text[max(match.start() - 1, 0) : match.start()]
             after = text[match.end() : match.end() + 1]
-            said = self._figure(match, now, in_code=before.isalpha() or "-" in (before, after))
+            is_measure = before == "x" and text[match.start() - 2].isdigit()  # "3x2.5"
+            in_code = (before.isalpha() and not is_measure) or "-" in (before, after)
+            said = self._figure(match, now, in_code=in_code)
             return " " * before.isalpha() + said + " " * after.isalnum()
 
         return self._figures.sub(replace, text)
+
+    def _range(self, match: re.Match[str]) -> str:
+        """ "3-5 days" and "9:00-17:00" are ranges. A bare "10-15" may well be a code."""
+        start, end = match.groups()
+        if start.isdecimal() and end.isdecimal():
+            is_counted = re.match(r" [^\W\d]| ?[%€]", match.string[match.end() : match.end() + 2])
+            if not is_counted or int(start) >= int(end):
+                return match[0]
+        if _OPENING_HOURS.fullmatch(match[0]):
+            start, end = start.replace(".", ":"), end.replace(".", ":")
+        return f"{start} {self._to} {end}"
 
     def _figure(self, match: re.Match[str], now: datetime, *, in_code: bool) -> str:
         if match["iso"]:
@@ -118,7 +152,16 @@ class Figures:
         if match["hour"]:
             return self._written_time(match)
         if match["nth"]:
-            return self._say(int(match["nth"]), now, "ordinal")
+            ordinal = self._say(int(match["nth"]), now, "ordinal")
+            # German writes a dot, nearly always after "am", "vom" or "im".
+            return ordinal + "n" * match[0].endswith(".")
+        if match["count"]:
+            length = self._calendar.count(
+                int(match["count"]), self._units.get(match["unit"], "hour")
+            )
+            return (
+                f"{length} {self._say(int(past), now, '')}" if (past := match["past"]) else length
+            )
         sign = match["before"] or match["after"]
         if not sign and not in_code and (said := self._label(match, now)):
             return said

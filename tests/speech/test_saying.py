@@ -161,10 +161,29 @@ def test_a_value_is_said_as_a_person_says_it(code, value, form, words):
         ("PT1H30M", "an hour and a half"),
         ("takes P1Y2M3DT4H", "takes one year, two months, three days and four hours"),
         ("part P12", "part P twelve"),
+        ("3-5 days, £10-£20", "three to five days, ten pounds to twenty pounds"),
+        ("9.30-17.00", "nine thirty in the morning to five in the afternoon"),
+        ("until 5.30pm", "until five thirty in the afternoon"),
+        ("part 10-15", "part ten-fifteen"),
+        ("3x2.5 mm", "three x two point five mm"),
     ],
 )
 def test_figures_in_text_become_words(text, words):
     assert EN.say(text, NOW) == words
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "words"),
+    [
+        ("nl", "vanaf € 65,-", "vanaf vijfenzestig euro"),
+        ("de", "1 Stunde am 1. Mai", "eine Stunde am ersten Mai"),
+        ("fr", "de 9h à 17h30", "de neuf heures à dix-sept heures trente"),
+        ("it", "1° piano, alle 17.30", "primo piano, alle cinque e mezza del pomeriggio"),
+        ("es", "21 días", "veintiún días"),
+    ],
+)
+def test_figures_are_read_as_they_are_written_locally(code, text, words):
+    assert load_language(code).say(text, NOW) == words
 
 
 @pytest.mark.parametrize("code", LANGUAGES)
