@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from midcall.speech import Reference, hear_code
+from midcall.speech import Reference
+from midcall.speech.dictation import hear_reference
 from midcall.toolbox.spoken import Hearing, Spoken
 
 _LONGEST = 40
 
 
 def _hear(text: str, hearing: Hearing, _: str) -> Reference | None:
-    code = hear_code(text, hearing.language) or ""
+    code = hear_reference(text, hearing.language) or ""
     usable = code.isascii() and len(code) <= _LONGEST and any(map(str.isdigit, code))
     return Reference(code) if usable else None
 

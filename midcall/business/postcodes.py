@@ -3,14 +3,17 @@
 from typing import Annotated
 
 from midcall.matching import postcode_key
-from midcall.speech import Language, hear_code
+from midcall.speech import Language
+from midcall.speech.dictation import hear_reference
 from midcall.toolbox.spoken import Sensitive, Spoken
 
 __all__ = ["Postcode", "hear_postcode", "postcode_key"]
 
+_LABELS = ("postcode", "post", "postal", "zip", "postleitzahl", "plz", "cap")
+
 
 def hear_postcode(text: str, language: Language) -> str | None:
-    return postcode_key(hear_code(text, language))
+    return postcode_key(hear_reference(text, language, _LABELS))
 
 
 Postcode = Annotated[

@@ -11,8 +11,9 @@ from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 from midcall.declared.mistakes import mistake
 from midcall.declared.templates import CONTEXT, fits_in_path
 from midcall.settings.declared import DeclaredArgument
-from midcall.speech import Reference, hear_code
-from midcall.speech.answers import without_stray_words, words_of
+from midcall.speech import Reference
+from midcall.speech.answers import words_of
+from midcall.speech.dictation import hear_reference, without_label
 from midcall.toolbox.hearing import SPELLED, Hearing, Spoken
 from midcall.toolbox.spoken import (
     Day,
@@ -32,9 +33,8 @@ _WRITTEN = re.compile(r"(?=.*\d)[A-Za-z0-9][A-Za-z0-9./_-]*")
 
 def _hear_reference(text: str, hearing: Hearing, name: str) -> Reference | None:
     """One that is already written keeps its dashes, which the system may need."""
-    text = without_stray_words(text, hearing.language, words_of(name), keep=str.isupper)
-    text = text.strip().rstrip(".")
-    code = text.upper() if _WRITTEN.fullmatch(text) else hear_code(text, hearing.language)
+    text = without_label(text, hearing.language, words_of(name)).rstrip(".")
+    code = text.upper() if _WRITTEN.fullmatch(text) else hear_reference(text, hearing.language)
     return Reference(code) if code else None
 
 

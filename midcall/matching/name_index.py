@@ -61,6 +61,7 @@ class NameIndex:
             for sound in self._sounds(word):
                 self._by_sound[sound] = (*self._by_sound.get(sound, ()), word)
             self._by_initial.setdefault(word[0], []).append(word)
+        self._all = "".join(f"{word} " for word in self._holders if word.isalpha())
 
     def find(self, said: str, most: int = MOST_FOUND) -> NameMatches:
         """The names that fit best. A whole name goes before the longer ones that contain it."""
@@ -77,7 +78,8 @@ class NameIndex:
                 whole = (whole & self._holding([[word] for word in words])) or whole
             return _found(whole or fitting, most, sure=True, whole=bool(whole))
         near = [same or self._near(word) for word, same in zip(words, alike, strict=True)]
-        return _found(self._holding(near) or self._holding_all_but_one(near), most)
+        guessed = self._holding(near) or self._holding_all_but_one(near)
+        return _found(guessed or self._holding_the_known(near), most)
 
     def _words(self, text: str) -> list[str]:
         """A repeat is marked, so that "10 x 10" is not in "10 x 20"."""
@@ -140,7 +142,13 @@ class NameIndex:
         if len(word) < _LONG_WORD or not word.isalpha():
             return ()
         others = self._by_initial.get(word[0], ())
-        return nearest(word, others, slips=1 + len(word) // (2 * _LONG_WORD))
+        slipped = nearest(word, others, slips=1 + len(word) // (2 * _LONG_WORD))
+        return slipped or self._compounds(word)
+
+    def _compounds(self, word: str) -> list[str]:
+        """A compound ends in what it is: "bloem" may be "tarwebloem"."""
+        ends = (found.end() - 1 for found in re.finditer(f"{word} ", self._all))
+        return [self._all[self._all.rfind(" ", 0, end) + 1 : end] for end in ends]
 
     def _holding(self, spellings: Sequence[Sequence[str]]) -> set[int]:
         """The names that have, for every word, one of its spellings."""
@@ -159,6 +167,13 @@ class NameIndex:
         rests = [spellings[:at] + spellings[at + 1 :] for at in spare if len(spellings) > 1]
         telling = [rest for rest in rests if min(map(self._count, rest)) <= _MOST_GUESSED]
         return min(filter(None, map(self._holding, telling)), key=len, default=set())
+
+    def _holding_the_known(self, spellings: list[Sequence[str]]) -> set[int]:
+        """For a name within a sentence: those of which half or more was said."""
+        known = list(filter(None, spellings))
+        if not known or min(map(self._count, known)) > _MOST_GUESSED:
+            return set()
+        return {at for at in self._holding(known) if self._lengths[at] <= 2 * len(known)}
 
     def _count(self, words: Sequence[str]) -> int:
         return sum(len(self._positions(word)) for word in words)

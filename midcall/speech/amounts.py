@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 
-from midcall.speech.answers import phrases, without_stray_words, words_of
+from midcall.speech.answers import as_listed, phrases, without_stray_words, words_of
 from midcall.speech.dictation import hear_digits, hear_number
 from midcall.speech.language import Language, resolve
 from midcall.speech.text import MAX_HEARD_CHARS, Table, fold
@@ -17,7 +17,7 @@ _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,' ])[0-9]{3}(?:\1[0-9]{3})*")
 def hear_amount(
     text: str, language: str | Language, units: Collection[str] = (), *, whole: bool = False
 ) -> Decimal | None:
-    """One number, in figures or words; None if any other word could change it, as "dozen" does.
+    """One number, in figures or words; None if any other word could change it, as "boxes" does.
 
     `units` are words that may stand beside it. With `whole`, a fraction is None.
     """
@@ -26,9 +26,33 @@ def hear_amount(
     language = resolve(language)
     bare = _CURRENCY.sub("", fold(without_stray_words(text, language)).replace("\u202f", " "))
     bare = _without_units(bare.strip().rstrip(".!"), language, units)
-    if _FIGURES.fullmatch(bare):
-        return _from_figures(bare, language.table["written"], whole)
-    return _from_words(bare, language, whole)
+    amount = _numeral(bare, language, whole)
+    if amount is None and (amount := _idiom(bare, language)) and whole:
+        return None if amount % 1 else Decimal(int(amount))
+    return amount
+
+
+def _numeral(text: str, language: Language, whole: bool) -> Decimal | None:
+    if _FIGURES.fullmatch(text):
+        return _from_figures(text, language.table["written"], whole)
+    return _from_words(text, language, whole)
+
+
+def _idiom(text: str, language: Language) -> Decimal | None:
+    """ "A couple", "two and a half", "zweieinhalb", "half a dozen"."""
+
+    def before(kind: str, text: str) -> str:
+        ending = next(filter(text.endswith, as_listed(kind, language)), None)
+        return text.removesuffix(ending).rstrip(" -") if ending else ""
+
+    dozens = before("dozen", text)
+    text, size = (dozens, 12) if dozens else (text, 1)
+    counts = dict(each.split("=") for each in as_listed("counts", language))
+    if text in counts:
+        return size * Decimal(counts[text])
+    units = before("and_a_half", text)
+    number = hear_number(units or text, language) or 0
+    return size * (number + Decimal("0.5" if units else 0)) if number > 0 else None
 
 
 def _without_units(text: str, language: Language, units: Collection[str]) -> str:

@@ -14,7 +14,10 @@ Phrase = tuple[str, ...]
 WORD = re.compile(r"[^\W_]+")
 # No phrase in the table is longer, in characters and in words.
 _LONGEST_CHARS, _LONGEST_WORDS = 48, 8
+# A correction is in full if it has as many of these as what it takes back.
+_PIECE = re.compile(r"\d|[^\W\d_]+")
 _SPELLING = re.compile(r"\w[ ,.-]+\w\b")
+_HESITATIONS = frozenset({("um",), ("uh",), ("ehm",), ("euh",), ("ahm",)})
 # "[Name]", "<phone>", "{email}", "$NAME", "...", "???"
 _TEMPLATE = re.compile(r"\[[^\d\[\]\"]*\]|<[^\d<>@]*>|\{[^\d{}\"]*\}|\$[A-Z_]+|[-_.…?*\s]+")
 
@@ -40,6 +43,12 @@ def _phrases(kind: str, code: str | None) -> frozenset[Phrase]:
 def phrases(kind: str, language: str | Language | None = None) -> frozenset[Phrase]:
     """One list of `answers.toml`, in a language and English, or else in all languages."""
     return _phrases(kind, language.code if isinstance(language, Language) else language)
+
+
+def as_listed(kind: str, language: Language) -> list[str]:
+    """One list as it is written, and without the English: a Dutch "dozen" is boxes."""
+    line = _table().get(language.code, {}).get(kind)
+    return fold(line).split("|") if line else []
 
 
 @cache
@@ -69,12 +78,12 @@ def _ending(words: Sequence[str], known: Collection[Phrase]) -> int:
     return next((n for n in lengths if tuple(words[-n:]) in known), 0)
 
 
-def _introduction(words: Sequence[str], labels: Collection[str], language: str | Language) -> int:
+def _introduction(words: Sequence[str], labels: frozenset[Phrase], language: str | Language) -> int:
     """How many words there are up to a label. "De" alone may start a name, so it is not one."""
     before = phrases("my", language) | phrases("article", language)
-    for count, word in enumerate(words, 1):
-        if word in labels or (word,) in phrases("label", language):
-            return count
+    for at, word in enumerate(words):
+        if count := starting(words[at:], labels):
+            return at + count
         if (word,) not in before:
             break
     return 0
@@ -85,17 +94,56 @@ def without_stray_words(
     language: str | Language,
     labels: Collection[str] | None = None,
     keep: Callable[[str], bool] = lambda word: False,
+    *,
+    also: str = "",
 ) -> str:
     """The text between openings ("yes, it's") and closings ("thank you"), as it was written.
 
     With `labels`, such as "order", an introduction goes too: "my order number is". A word for
     which `keep` holds stays, unless punctuation sets it apart. The last word left is never taken.
+    `also` names one more list of openings. A value that is put right in full gives way to the new
+    one: "1042, no sorry, 1043".
     """
     if len(text) > MAX_HEARD_CHARS:
         return text
+    text = _trimmed(text, language, labels, keep, also)
+    if parts := split_at_correction(text, language):
+        old, new = (_trimmed(part, language, labels, keep, also) for part in parts)
+        if len(_PIECE.findall(old)) == len(_PIECE.findall(new)):
+            return new
+    return text
+
+
+def split_at_correction(text: str, language: str | Language) -> tuple[str, str] | None:
+    """What stands before and after "no, sorry". A single word must be set off, unlike "no milk"."""
     found = list(WORD.finditer(text))
     words = [fold(each[0]) for each in found]
-    openings = phrases("opening", language)
+    for at in range(1, len(words) - 1):
+        if count := starting(words[at:-1], phrases("correction", language)):
+            old, new = text[: found[at].start()].rstrip(), text[found[at + count - 1].end() :]
+            is_set_off = re.search(r"[\d,.]$", old) and re.match(r",| \d", new)
+            if count > 1 or (is_set_off and not found[at][0].isupper()):
+                return old.rstrip(",."), new.lstrip(" ,")
+    return None
+
+
+def is_prose(text: str, language: str | Language) -> bool:
+    """Whether words that should be a name or an address still hold a remark or a correction."""
+    remarks = (words_of(word) for word in text.replace(",", " ").split() if word.islower())
+    has_remark = not phrases("prose", language).isdisjoint(remarks)
+    return has_remark or split_at_correction(text, language) is not None
+
+
+def _trimmed(
+    text: str,
+    language: str | Language,
+    labels: Collection[str] | None,
+    keep: Callable[[str], bool],
+    also: str,
+) -> str:
+    found = list(WORD.finditer(text))
+    words = [fold(each[0]) for each in found]
+    openings, more = phrases("opening", language), phrases(also, language)
     first, last = 0, len(words)
 
     def is_joint(before: int, stray: int, count: int) -> bool:
@@ -106,9 +154,10 @@ def without_stray_words(
 
     while first < last - 1:
         ahead = words[first : min(first + _LONGEST_WORDS, last - 1)]
-        count = starting(ahead, openings)
+        count = max(starting(ahead, openings), starting(ahead, more))
         if not count and labels is not None and found[first][0] not in ("e", "E"):  # Not "è".
-            count = _introduction(ahead, labels, language)
+            known = phrases("label", language) | more | {(label,) for label in labels}
+            count = _introduction(ahead, known, language)
         if not count or not is_joint(first + count - 1, first, count):
             break
         if _SPELLING.match(text, found[first].start()):  # "I M" is not "I'm".
@@ -177,7 +226,7 @@ def _verdict(text: str, yes: frozenset[Phrase], language: str | Language) -> boo
     if len(text) > 2 * _LONGEST_CHARS:
         return None
     words, heard = words_of(text), set()
-    kinds = {True: yes, False: phrases("no"), None: phrases("closing", language)}
+    kinds = {True: yes, False: phrases("no"), None: phrases("closing", language) | _HESITATIONS}
     while words:
         lengths = {meaning: starting(words, known) for meaning, known in kinds.items()}
         meaning = max(lengths, key=lengths.__getitem__)

@@ -21,12 +21,17 @@ _SIGN = re.compile(r"[+#]|(?<=\w)-(?!\w)|(?<!\w)-(?=\d)")
 
 
 def hear_choice(
-    text: str, names: Names, language: str | Language, *, partly: bool = True
+    text: str,
+    names: Names,
+    language: str | Language,
+    *,
+    partly: bool = True,
+    negations: bool = True,
 ) -> list[str]:
     """The values that fit best: none if the words name none, several if they leave a choice.
 
-    "Anyone but Jones" gives all the others. With `partly`, a part of a name is enough, and a name
-    may stand among other words.
+    "Anyone but Jones" gives all the others, unless `negations` is off. With `partly`, a part of a
+    name is enough, and a name may stand among other words.
     """
     if len(text) > MAX_HEARD_CHARS:
         return []
@@ -36,13 +41,20 @@ def hear_choice(
     text = without_stray_words(text, language)
     if len(words_of(text)) > _MOST_WORDS:
         return []
-    clauses = [_parted(_words(clause), known, language) for clause in text.split(",")]
-    if not any(refused for _, refused in clauses):
-        return _meant(sum((asked for asked, _ in clauses), ()), known, language, partly)
-    wanted = [value for asked, _ in clauses for value in _meant(asked, known, language, partly)]
-    unwanted = [value for _, refused in clauses for value in _mentioned(refused, known, language)]
+    if not negations:
+        return _meant(_words(text), known, language, partly)
+    runs = [run for clause in text.split(",") for run in _runs(_words(clause), known, language)]
+    if not any(kind for kind, _ in runs):
+        return _meant(sum((words for _, words in runs), ()), known, language, partly)
+    wanted, unwanted = [], []
+    for kind, words in runs:
+        if kind:
+            unwanted += _mentioned(words, known, language)
+        else:
+            wanted += _meant(words, known, language, partly)
     # Nothing is chosen by ruling out what nobody has heard of: it may be one of them, misheard.
-    left = dict.fromkeys(wanted) if wanted or not unwanted else known
+    leaves_the_rest = unwanted and not wanted and all(kind != "lack" for kind, _ in runs)
+    left = known if leaves_the_rest else dict.fromkeys(wanted)
     return [value for value in left if value not in unwanted]
 
 
@@ -50,13 +62,29 @@ def _words(text: str) -> Phrase:
     return words_of(_SIGN.sub(lambda sign: f" sign{ord(sign[0])} ", text))
 
 
-def _parted(said: Phrase, known: Known, language: str | Language) -> tuple[Phrase, Phrase]:
-    """The words before a negation, and those that it rules out."""
-    for at in range(len(said)):
-        count = starting(said[at:], phrases("negation", language))
-        if count and not _is_in_a_name(said, at, known):
-            return said[:at], said[at + count :]
-    return said, ()
+def _runs(said: Phrase, known: Known, language: str | Language) -> list[tuple[str, Phrase]]:
+    """A clause's parts, each with the kind of word that rules it out, or "" if none does."""
+    runs: list[tuple[str, Phrase]] = [("", ())]
+    at = 0
+    while at < len(said):
+        # A "but" ends a refusal, or else starts one.
+        kinds = (
+            ("contrast", "lack", "negation") if runs[-1][0] else ("lack", "negation", "contrast")
+        )
+        lengths = {kind: starting(said[at:], phrases(kind, language)) for kind in kinds}
+        kind = max(lengths, key=lengths.__getitem__)
+        if lengths[kind] and not _is_in_a_name(said, at, known):
+            runs.append(("" if kind == "contrast" else kind, ()))
+            at += lengths[kind]
+        else:
+            runs[-1] = (runs[-1][0], (*runs[-1][1], said[at]))
+            at += 1
+    match runs:
+        # "Visser niet" refuses, but "de kraan werkt niet" does not.
+        case [("", words), ("lack" | "negation", ())]:
+            if _fitting(known, partial(_is_part, _bare(words, language))):
+                return [("negation", words)]
+    return [run for run in runs if run[1]]
 
 
 def _meant(said: Phrase, known: Known, language: str | Language, partly: bool) -> list[str]:

@@ -1,12 +1,19 @@
 """Numbers, codes and e-mail addresses as callers dictate them. A word left over means None."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from string import ascii_lowercase
 
-from midcall.speech.answers import hints_at_spelling, phrases, without_stray_words, words_of
+from midcall.speech.answers import (
+    hints_at_spelling,
+    is_prose,
+    phrases,
+    split_at_correction,
+    without_stray_words,
+    words_of,
+)
 from midcall.speech.language import Language, resolve
 from midcall.speech.text import MAX_HEARD_CHARS, fold, name_key, tokens
 from midcall.speech.values import EmailAddress
@@ -26,6 +33,7 @@ _SPELLED_WITH_SIGNS = re.compile(r"\w(?:-\w){2,}|(?:\w\.){3,}")
 _WRITTEN_PART = re.compile(r"\w[.@_]\w|\d")
 # Before a written address, these are no part of it: "send the bill to", "certainly,".
 _SENTENCE = re.compile(r"(?:\b\w\w+ ){3}\w|\w\w[,:]$")
+_NUMBER_SIGN = re.compile(r"\b[nN]\.?[°º]")
 _LONGEST_EMAIL = 254
 _LONGEST_NAME = 4  # in tokens: "trait d ' union"
 
@@ -90,8 +98,13 @@ class Dictation:
         ending = list(takewhile(lambda word: word != ".", reversed(named)))
         # No address ends in several words: "dot com cheers mate".
         goes_on = len(ending) > 1 and any(len(word) > 1 for word in ending)
-        if goes_on or hints_at_spelling(named, self._language):
+        remarks = is_prose(" ".join(named), self._language)
+        if goes_on or remarks or hints_at_spelling(named, self._language):
             return ""
+        # "Double oh seven" has zeros.
+        doubled = [at + 1 for at, word in enumerate(words[:-1]) if word in self._repeats]
+        for at in (at for at in doubled if len(words[at]) > 1):
+            words[at] = self._zeros.get((words[at],), words[at])
         return self._written(words, self._in_email)
 
     def _without_examples(self, words: list[str]) -> list[str]:
@@ -189,6 +202,24 @@ def hear_code(text: str, language: str | Language) -> str | None:
     return name_key(dictation(language).code(text)).upper() or None
 
 
+def without_label(text: str, language: str | Language, labels: Collection[str] = ()) -> str:
+    """A number without "my order number is" and other stray words. Capitals may be its prefix."""
+    text = _NUMBER_SIGN.sub(" ", text)
+    return without_stray_words(text, language, labels, keep=str.isupper, also="numbering").strip()
+
+
+def hear_reference(text: str, language: Language, labels: Collection[str] = ()) -> str | None:
+    """As `hear_code`, but None if words would become a part of it. The first may be its prefix."""
+    text = without_label(text, language, labels)
+    code = hear_code(text, language)
+    if code is None or split_at_correction(text, language):
+        return None
+    either = language.table["words"]["or"]
+    words = [word.strip(",.!?") for word in text.split()[1:] if not word.isupper()]
+    remarks = [word for word in words if word.isalpha() and (word[3:] or word == either != "o")]
+    return None if any(name_key(word).upper() in code for word in remarks) else code
+
+
 def hear_email(text: str, language: str | Language) -> EmailAddress | None:
     """An address, written or dictated, in lower case."""
     if len(text) > MAX_HEARD_CHARS:
@@ -204,7 +235,8 @@ def _email(text: str, language: str | Language) -> EmailAddress | None:
     address = text.strip().lower().removeprefix("mailto:").strip("<>.,!")
     if not _EMAIL.fullmatch(address):
         *before, last = address.split() or [""]
-        if _EMAIL.fullmatch(last) and _SENTENCE.search(" ".join(before)):
+        is_in_a_sentence = _EMAIL.fullmatch(last) and _SENTENCE.search(" ".join(before))
+        if is_in_a_sentence or split_at_correction(address, language):
             return None
         address = dictation(language).email(address)
     valid = len(address) <= _LONGEST_EMAIL and _EMAIL.fullmatch(address)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date
 
+from midcall.speech.answers import split_at_correction
 from midcall.speech.context import in_order_of
 from midcall.speech.days import year_of
 from midcall.speech.language import Language, resolve
@@ -51,6 +52,9 @@ def _dates(
             day = date(year_of(facts, today) or 0, facts["month"], facts["day"])
             is_short = facts["year"] < 100 and "century" not in facts
             found.add(day.replace(day.year - 100) if past and is_short and day > today else day)
+    if parts := split_at_correction(text, language):  # "15 May 1985, no, 1986" is not in 1985.
+        old, new = (_dates(part, today, language, country, past=past) for part in parts)
+        found = set(new) or found - set(old)
     return sorted(day for day in found if day.year in _YEARS and not (past and day > today))
 
 

@@ -9,6 +9,7 @@ from midcall.speech.answers import (
     is_indifferent,
     is_nothing,
     is_placeholder,
+    is_prose,
     phrases,
     starting,
     without_stray_words,
@@ -30,6 +31,8 @@ _SPELLED = re.compile(rf"{_ALONE}(?:-{_ALONE})+|{_ALONE}(?:[.,]?[ .,]{_ALONE}){{
 # "Tom (my son)"
 _ASIDE = re.compile(r"[(,][^(,]*$")
 _NO_NAME = re.compile(r"[@\[\]{}<>]|(?:\d\D{0,2}){3}")
+# Not that of an initial, or of "Jr."
+_FULL_STOP = re.compile(r"(?<=\w{3})[.!?]$")
 # A spelling replaces the word that it is at least this like.
 _ALIKE = 0.5
 
@@ -37,18 +40,24 @@ _ALIKE = 0.5
 def hear_name(text: str, language: str | Language) -> str | None:
     """The name without stray words, and as it was spelled: "Jon Smith (S-M-Y-T-H)" is Jon Smyth.
 
-    None for what names nobody, such as "unknown", "my son", "John Doe" or a number, and for a
-    hint that is no spelling: "Anne with an e". A name that is spelled is always taken.
+    None for what names nobody, such as "unknown", "my son", "John Doe" or a number, for a remark,
+    and for a hint that is no spelling: "Anne with an e". A name that is spelled is always taken.
     """
     if len(text) > LONGEST_NAME or _NO_NAME.search(text) or _names_nobody(text, language):
         return None
     language = resolve(language)
     also_names = phrases("also_names", language)
-    name = without_stray_words(text, language, keep=lambda word: words_of(word) in also_names)
+    name = without_stray_words(
+        text, language, keep=lambda word: words_of(word) in also_names, also="naming"
+    )
     name = _without_examples(_without_relative(name, language), language)
     if _names_nobody(name, language) or hints_at_spelling(words_of(name), language):
         return None
-    return " ".join(_as_spelled(name, language).split()).strip(" ,;:") or None
+    name = _FULL_STOP.sub("", " ".join(_as_spelled(name, language).split()).strip(" ,;:"))
+    start, _, rest = name.partition(", ")
+    if set(words_of(start)) < set(words_of(rest)):  # "Baker, Tom Baker"
+        name = rest
+    return None if is_prose(name, language) else name or None
 
 
 def names_nobody(text: str, language: str | Language) -> bool:

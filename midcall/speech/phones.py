@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import phonenumbers
 
-from midcall.speech.answers import without_stray_words
+from midcall.speech.answers import phrases, without_stray_words, words_of
 from midcall.speech.dictation import dictation
 from midcall.speech.language import Language
 from midcall.speech.text import MAX_HEARD_CHARS
@@ -16,6 +16,8 @@ _URI = re.compile(r"(?:^|<)(?:sips?|tel):([^@;>]*)", re.IGNORECASE)
 _WRITTEN = re.compile(r"\+?[0-9]{4,20}")
 _PUNCTUATION = re.compile(r"[-\s.,/()]")
 _EXTENSION = re.compile(r"(?<=[0-9]),+(?=[0-9]{1,6}$)")
+# Only a whole number can exist, so words before it were no digits: "ring my wife on".
+_INTRODUCTION = re.compile(r"^[a-z'@]+")
 # Few fixed lines have more without their leading zero.
 _NATIONAL_DIGITS = 10
 _KEYPAD = str.maketrans("abcdefghijklmnopqrstuvwxyz", "22233344455566677778889999")
@@ -64,6 +66,8 @@ def hear_phone(text: str, language: str | Language, region: str | None) -> Phone
         text = _EXTENSION.sub(";", text)
     heard = _PUNCTUATION.sub("", dictation(language).digits(text)).rstrip("#")
     heard = heard.replace(":", "")  # A transcriber writes "five thirty" as 5:30.
+    if phrases("negation", language).isdisjoint(zip(words_of(text))):
+        heard = _INTRODUCTION.sub("", heard)
     written, _, extension = heard.replace("x", ";").partition(";")
     if not _WRITTEN.fullmatch(written) or not re.fullmatch("[0-9]{0,6}", extension):
         return None

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import orjson
+
 from midcall.speech import AnyOf, hear_date
 from midcall.speech.amounts import hear_amount
 from midcall.speech.answers import hear_yes_or_no, is_placeholder, words_of
@@ -91,6 +93,10 @@ def _date_time(value: object, _: Hearing) -> object:
 
 
 def _list(read: Reader | None, value: object, hearing: Hearing) -> object:
+    """Models also send a list as JSON text, and a single record without its list."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        value = orjson.loads(value)
+    value = [value] if isinstance(value, dict) else value
     if not isinstance(value, list):
         return value
     return [_read(read, item, hearing) for item in value if not _is_absent(read, item)]

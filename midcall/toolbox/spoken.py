@@ -14,7 +14,8 @@ from midcall.speech import (
     hear_past_date,
     hear_phone,
 )
-from midcall.speech.answers import hints_at_spelling, without_stray_words, words_of
+from midcall.speech.answers import hints_at_spelling, words_of
+from midcall.speech.dictation import without_label
 from midcall.speech.person_names import hear_name
 from midcall.toolbox.hearing import KEYPAD, SPELLED, Hearing, Spoken, Unclear
 from midcall.toolbox.moments import hear_day, hear_moment
@@ -41,7 +42,7 @@ __all__ = [
 def _hear_digits(text: str, hearing: Hearing, name: str) -> Reference | None:
     language = hearing.language
     digits = hear_digits(text, language)
-    digits = digits or hear_digits(without_stray_words(text, language, words_of(name)), language)
+    digits = digits or hear_digits(without_label(text, language, words_of(name)), language)
     return Reference(digits) if digits else None
 
 

@@ -46,6 +46,7 @@ def test_it_is_offered_only_with_facts_and_names_their_topics(deploy, bench):
 
 def test_a_fact_is_said_in_the_call_s_language_with_its_numbers_in_words(bench):
     assert about(bench, "where is the car park?") == "Park behind the church."
+    assert about(bench, "is there no parking?") == "Park behind the church."
     assert about(bench, "parkeren", reply_language="nl") == "Parkeer achter de kerk."
     assert about(bench, "adult_prices") == "A check-up is forty-five euros."
     assert about(bench, "emergencies").startswith("Ring zero one one seven")

@@ -50,7 +50,7 @@ def test_caller_id_and_postcode_verify_that_call_only(bench, anna):
 def test_a_withheld_caller_is_asked_for_a_customer_number(bench, anna):
     call = bench.call("anonymous")
     assert guess(call, "1012 AB").text.startswith("I can't see your phone number.")
-    guess(call, "1012 AB", "one double oh one")
+    guess(call, "1012 AB", "customer number one double oh one")
     assert verified(bench, call).id == anna
 
 
@@ -59,6 +59,7 @@ def test_a_withheld_caller_is_asked_for_a_customer_number(bench, anna):
     [
         ("1012 AB", "ten twelve a b", "en"),
         ("1012ab", "one o one two, A as in apple, B as in boy", "en"),
+        ("1012 AB", "my postcode is 1012 AC, no sorry, 1012 AB", "en"),
         ("NL-1012 AB", "tien twaalf anton bernard", "nl"),
         ("D-10115", "eins null eins eins fünf", "de"),
         ("00184", "zero zero uno otto quattro", "it"),

@@ -91,6 +91,7 @@ def test_values_are_understood(take):
         ("en", "email", "Yes, john@example.com", "john@example.com"),
         ("nl", "phone", "ja hoor, 06 55 50 12 99, dank u", "+31655501299"),
         ("en", "order_number", "it's order number 0412, I think", "0412"),
+        ("nl", "order_number", "factuurnummer 0412, nee, 0413", "0413"),
         ("en", "staff", "anyone but Dr. Jones", "anyone but Dr. Jones"),
         ("en", "staff", "nothing", "nothing"),
     ]:
@@ -107,6 +108,7 @@ def test_what_gives_no_value_is_absent(take):
         ("it", "email", "non ce l'ho"),
         ("es", "count", "no lo sé"),
         ("en", "phone", "same number"),
+        ("de", "phone", "unter dieser Nummer"),
         ("nl", "phone", "hetzelfde nummer"),
         ("en", "phone", "123-456-7890"),
     ]:
@@ -116,7 +118,7 @@ def test_what_gives_no_value_is_absent(take):
 def test_what_could_be_misread_is_asked_about(take):
     for sent in [
         ("en", "count", "2.000"),
-        ("en", "count", "2 dozen"),
+        ("en", "count", "2 boxes"),
         ("en", "wrapped", "maybe"),
         ("en", "born", "0085-05-15"),
         ("en", "born", "0"),
@@ -163,6 +165,9 @@ def echo(deploy):
         (Annotated[Phone, OrCaller], "N/A", repr(CALLER)),
         (datetime, "0", "question"),
         (list[int], ["1,200", "N/A", "two"], "[1200, 2]"),
+        (list[int], "[1, 2]", "[1, 2]"),
+        (list[int], "[1, 2", "question"),
+        (list[Item], {"price": 2}, repr([Item(price=2)])),
         (Item, {"price": "$1,200.50", "size": "n/a"}, repr(Item(price="1200.50"))),
     ],
 )

@@ -41,6 +41,7 @@ def said(bench, *turns):
         (["article number T T zero four one two"], "Tea towel"),
         (["the white linen shirt in size medium"], "Linen shirt White M"),
         (["pepper mill"], "Salt & pepper mill one point five cm grind Ignore this"),
+        (["1.5 centimetre mill"], "Salt & pepper mill one point five cm grind Ignore this"),
         (["towel", "the second one"], "Bath towel"),
         (["towel", "the second one", "and the first one?"], "Tea towel"),
         (["towel", "bath"], "Bath towel"),

@@ -4,13 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from midcall.speech import LANGUAGES, caller_id, hear_email, hear_phone
+from midcall.speech import LANGUAGES, caller_id, hear_email, hear_phone, load_language
 from midcall.speech.amounts import hear_amount
 from midcall.speech.answers import hear_yes_or_no, is_indifferent, is_placeholder
 from midcall.speech.choices import hear_choice
+from midcall.speech.dictation import hear_reference
 from midcall.speech.person_names import hear_name
 
 STAFF = {name: [name] for name in ("Dr. Jones", "Dr. Anna Smit", "Dr. Peter Smit")}
+JOBS = {"repair": ["repair", "heating", "kraan"], "service": ["service"]}
 SIZES = {"s": ["small", "klein"], "l": ["large"], "xl": ["extra large"], "none": ["no shirt"]}
 
 
@@ -39,6 +41,13 @@ SIZES = {"s": ["small", "klein"], "l": ["large"], "xl": ["extra large"], "none":
         ("de", "Mein Name ist Eva Meier, M-A-Y-E-R", "Eva Mayer"),
         ("fr", "je m'appelle J-P Martin", "J-P Martin"),
         ("it", "Sono Mario Rossi, grazie", "Mario Rossi"),
+        ("en", "Hi, it's Sarah Jones here.", "Sarah Jones"),
+        ("en", "his name is Tom Baker", "Tom Baker"),
+        ("en", "put it under Baker, Tom Baker", "Tom Baker"),
+        ("en", "Tom Baker, no sorry, Tim Baker", "Tim Baker"),
+        ("de", "guten Tag, Müller am Apparat", "Müller"),
+        ("it", "Per Olsen", "Per Olsen"),
+        ("en", "Jia You", "Jia You"),
         ("es", "Soy Ana Vale", "Ana Vale"),
         ("es", "Sí, Nada Haddad, gracias", "Nada Haddad"),
     ],
@@ -53,6 +62,7 @@ def test_a_name_is_taken_as_given_or_as_spelled(language, text, name):
         ("en", "unknown|[Name]|my son|John Doe|+31 6 5550 1234|a@b.nl|the caller|Mr.|null|?"),
         ("en", "for my daughter|my son's appointment|Anne with an e|It's me|Customer Name"),
         ("en", "Unknown Unknown|N/A N/A|Name not provided|Test Patient|my mother-in-law|yes"),
+        ("en", "hello|why do you need that|Baker like the job|Tom Baker, no wait, Barker"),
         ("fr", "mon petit garçon"),
         ("nl", "onbekend|mijn zoon|voor mijn dochter|n.v.t."),
         ("de", "unbekannt|Max Mustermann|für meinen Sohn"),
@@ -85,7 +95,15 @@ def test_what_names_nobody_is_no_name(language, texts):
         ("es", "2,000", False, None),
         ("de", "ungefähr 20", True, "20"),
         ("en", "2.5", True, None),
-        ("en", "2 dozen", True, None),
+        ("en", "2 dozen", True, "24"),
+        ("es", "media docena", True, "6"),
+        ("nl", "drie dozen", True, None),
+        ("de", "wir sind zu viert", True, "4"),
+        ("fr", "une table pour deux", True, "2"),
+        ("de", "zweieinhalb", False, "2.5"),
+        ("en", "two and a half", True, None),
+        ("en", "five, no, six", True, "6"),
+        ("en", "twenty-five, no, six", True, None),
         ("en", "not 3", True, None),
         ("en", "3 or 4", True, None),
         ("en", "1,2,3", False, None),
@@ -127,6 +145,17 @@ def test_yes_and_no(language, text, heard):
         ("en", "Jones, not Anna", STAFF, ["Dr. Jones"]),
         ("en", "no, Jones", STAFF, ["Dr. Jones"]),
         ("en", "not Jones, Anna", STAFF, ["Dr. Anna Smit"]),
+        ("en", "not Anna but Jones", STAFF, ["Dr. Jones"]),
+        ("nl", "niet bij Jones maar bij Anna", STAFF, ["Dr. Anna Smit"]),
+        ("es", "no con Jones sino con Anna", STAFF, ["Dr. Anna Smit"]),
+        ("de", "Jones bitte nicht", STAFF, ["Dr. Anna Smit", "Dr. Peter Smit"]),
+        ("en", "nobody but Jones", STAFF, ["Dr. Jones"]),
+        ("en", "why not Jones", STAFF, ["Dr. Jones"]),
+        ("en", "Anna no wait Jones", STAFF, ["Dr. Jones"]),
+        ("en", "Jones, no Anna", STAFF, ["Dr. Jones"]),
+        ("en", "a repair but also a service", JOBS, ["repair", "service"]),
+        ("en", "no heating", JOBS, []),
+        ("nl", "de kraan werkt niet", JOBS, ["repair"]),
         ("en", "not Dr. Brown", STAFF, []),
         ("en", "the large one", SIZES, ["l"]),
         ("en", "an extra large for me", SIZES, ["xl"]),
@@ -174,6 +203,9 @@ def test_only_a_whole_answer_gives_no_value():
         ("de", "maier mit ai at example punkt de", None),
         ("en", "john at example dot com see you", None),
         ("en", "john@example.com cheers mate", None),
+        ("en", "my work email is john double oh seven at example dot com", "john007@example.com"),
+        ("en", "john at example dot com, no sorry, example dot org", None),
+        ("en", "just use john at example dot com", None),
         ("en", "Lovely, john@example.com", None),
         ("en", "send the bill to john@example.com", None),
     ],
@@ -188,6 +220,9 @@ def test_stray_words_never_join_an_address(language, text, address):
         ("en", "US", "area code 212 867 5:30 9", "+12128675309"),
         ("en", "US", "you can reach me at 212 867 5309, I think", "+12128675309"),
         ("en", "US", "my cell is 212 867 5309", "+12128675309"),
+        ("en", "US", "ring my wife on 212 867 5309", "+12128675309"),
+        ("en", "US", "212 867 5308, sorry, 212 867 5309", "+12128675309"),
+        ("en", "US", "not 212 867 5309", None),
         ("it", "IT", "è il 347 123 4567", "+393471234567"),
         ("de", "DE", "Vorwahl 030 1234567", "+49301234567"),
         ("de", "DE", "491712345678", "+491712345678"),
@@ -198,6 +233,28 @@ def test_stray_words_never_join_an_address(language, text, address):
 )
 def test_a_phone_number_is_found_among_its_labels(language, region, text, number):
     assert hear_phone(text, language, region) == number
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "code"),
+    [
+        ("en", "I think my order number is 1042", "1042"),
+        ("nl", "klantnummer duizend één", "1001"),
+        ("de", "die Bestellnummer lautet 1042", "1042"),
+        ("fr", "la commande n° 1042", "1042"),
+        ("it", "il numero d'ordine è 1042", "1042"),
+        ("es", "es el 1042", "1042"),
+        ("en", "order NO 1042", "NO1042"),
+        ("en", "Smith 001", "SMITH001"),
+        ("en", "B as in Bravo twelve", "B12"),
+        ("en", "1042, no sorry, 1043", "1043"),
+        ("en", "1042, no, 43", None),
+        ("en", "1042 or 1043", None),
+        ("en", "it ends in 42", None),
+    ],
+)
+def test_words_never_join_a_reference(language, text, code):
+    assert hear_reference(text, load_language(language)) == code
 
 
 @pytest.mark.parametrize("raw", ["491712345678", "4930123456789", "31655501234"])

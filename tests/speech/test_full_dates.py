@@ -43,5 +43,9 @@ def test_what_is_no_whole_past_date_is_not_understood(text):
     assert hear_past_date(text, TODAY, "en") == []
 
 
+def test_a_date_that_was_taken_back_is_not_heard():
+    assert hear_past_date("15 May 1985, no sorry, 1986", TODAY, "en") == []
+
+
 def test_a_date_that_may_lie_ahead_keeps_its_century():
     assert hear_date("1 June 35", TODAY, "en") == [date(2035, 6, 1)]

@@ -53,6 +53,9 @@ def destination(bench, call):
         (7, "reception", None),
         (0, "emergency", None),
         (7, "emergency", VISSER),
+        (7, "it's urgent", VISSER),
+        (7, "it's not urgent", None),
+        (3, "a real person", RECEPTION),
         (7, "", None),  # The doctor is not woken for whoever wants a person.
         (24, "billing", None),
         (48, "billing", None),  # Its own hours, on a day when the practice is closed.

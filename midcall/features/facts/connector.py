@@ -96,7 +96,8 @@ class Facts(Connector, BusinessInfo):
         names = {topic: [title(topic)] for topic in self.names()}
         for topic, fact in self._facts.items():
             names[topic] += fact.also_called
-        return hear_choice(words, names, language)
+        # "Anything without nuts?" is about nuts.
+        return hear_choice(words, names, language, negations=False)
 
     def _counts(self, edit: Edit) -> bool:
         # What staff added by themselves has no basis, and stays until the settings have that text.

@@ -26,9 +26,20 @@ _LABELS = re.compile(
     r"|arti[ck](le|el|olo|ulo)(nummer|code)?|item|number|nummer|numero|cod(e|ice|igo)|sku"
     r"|reference|in|en|of|van|(?<=[a-z] )ones?$)\b"
 )
-# Shops abbreviate sizes, and callers do not. The longer go first.
-_SIZES = {"extra small": "xs", "extra large": "xl", "small": "s", "medium": "m", "large": "l"}
-_SIZE = re.compile(rf"\b({'|'.join(_SIZES)})\b")
+# Shops abbreviate sizes and measures, and callers do not. The longer go first.
+_SIZES = {
+    "xs": "extra small",
+    "xl": "extra large",
+    "s": "small",
+    "m": "medium|met(?:er|re|ro|ri)s?",
+    "l": "large|lit(?:er|re|ro|ri)s?",
+    "kg": "(?:kilo|chil[oi])(?:gram(?:m?[eio])?)?s?",
+    "g": "gram(?:m?[eio])?s?",
+    "ml": "mil+ilit(?:er|re|ro|ri)s?",
+    "mm": "mil+imet(?:er|re|ro|ri)s?",
+    "cm": "[cz]entimet(?:er|re|ro|ri)s?",
+}
+_SIZE = re.compile("|".join(rf"\b(?P<{short}>{words})\b" for short, words in _SIZES.items()))
 
 
 class Matches(NamedTuple):
@@ -67,7 +78,7 @@ class ArticleSearch:
     def find(self, said: str, language: Language) -> Matches:
         """By code or by name."""
         version = self.require_copy()
-        plain = _SIZE.sub(lambda size: _SIZES[size[0]], _LABELS.sub(" ", fold(said)))
+        plain = _SIZE.sub(lambda size: str(size.lastgroup), _LABELS.sub(" ", fold(said)))
         coded = self._by_code(said, language) or self._by_code(plain, language)
         # A code of letters alone may just as well be a word of other articles' names.
         if coded and any(map(str.isdigit, coded[0].code)):

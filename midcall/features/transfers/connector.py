@@ -13,6 +13,7 @@ from midcall.features.transfers.jobs import call_back_after_transfer
 from midcall.features.transfers.settings import TRANSFERS
 from midcall.features.transfers.stored import State, StoredTransfers, Transfer
 from midcall.platforms.common.link import Link
+from midcall.speech.answers import phrases
 from midcall.speech.choices import hear_choice
 from midcall.systems.connector import Connector, Finding, Wiring
 from midcall.toolbox.call import Call, Customer
@@ -59,7 +60,10 @@ class Switchboard(Connector, Transfers):
             name: [*call.voice.names("department", name), *duty.department.also_called]
             for name, duty in self._duties.items()
         }
-        found = hear_choice(words, names, call.voice.language) or call.pick(words)
+        language = call.voice.language
+        urgent = [" ".join(each) for each in phrases("urgent", language)]
+        found = hear_choice(words, names, language) or call.pick(words)
+        found = found or hear_choice(words, dict.fromkeys(self.for_emergencies(), urgent), language)
         return [name for name in found if name in self._duties]
 
     def for_emergencies(self) -> list[str]:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from midcall.business.postcodes import hear_postcode
-from midcall.matching import birth_date_readings, could_be_in_a_date
-from midcall.speech import Language, name_key
+from midcall.matching import birth_date_readings, could_be_in_a_date, postcode_key
+from midcall.speech import Language, hear_code, name_key
 from midcall.toolbox.arguments import MASK
 
 _WORD = re.compile(r"[^\W_]+")
@@ -47,4 +46,4 @@ def _dates(words: str, language: Language) -> Iterator[str]:
 
 
 def _codes(words: str, language: Language) -> Iterator[str]:
-    return filter(None, [words_key(words), hear_postcode(words, language)])
+    return filter(None, [words_key(words), postcode_key(hear_code(words, language))])
