@@ -79,7 +79,7 @@ class NameIndex:
             return _found(whole or fitting, most, sure=True, whole=bool(whole))
         near = [same or self._near(word) for word, same in zip(words, alike, strict=True)]
         guessed = self._holding(near) or self._holding_all_but_one(near)
-        return _found(guessed or self._holding_the_known(near), most)
+        return _found(guessed or self._holding_the_known(alike), most)
 
     def _words(self, text: str) -> list[str]:
         """A repeat is marked, so that "10 x 10" is not in "10 x 20"."""

@@ -69,7 +69,7 @@ def _runs(said: Phrase, known: Known, language: str | Language) -> list[tuple[st
     while at < len(said):
         # A "but" ends a refusal, or else starts one.
         kinds = (
-            ("contrast", "lack", "negation") if runs[-1][0] else ("lack", "negation", "contrast")
+            ("contrast", "negation", "lack") if runs[-1][0] else ("negation", "lack", "contrast")
         )
         lengths = {kind: starting(said[at:], phrases(kind, language)) for kind in kinds}
         kind = max(lengths, key=lengths.__getitem__)

@@ -33,6 +33,7 @@ _SPELLED_WITH_SIGNS = re.compile(r"\w(?:-\w){2,}|(?:\w\.){3,}")
 _WRITTEN_PART = re.compile(r"\w[.@_]\w|\d")
 # Before a written address, these are no part of it: "send the bill to", "certainly,".
 _SENTENCE = re.compile(r"(?:\b\w\w+ ){3}\w|\w\w[,:]$")
+_PLAIN_WORD = re.compile(r"(?:[^\W\d_]|['’]){2,}")
 _NUMBER_SIGN = re.compile(r"\b[nN]\.?[°º]")
 _LONGEST_EMAIL = 254
 _LONGEST_NAME = 4  # in tokens: "trait d ' union"
@@ -209,15 +210,26 @@ def without_label(text: str, language: str | Language, labels: Collection[str] =
 
 
 def hear_reference(text: str, language: Language, labels: Collection[str] = ()) -> str | None:
-    """As `hear_code`, but None if words would become a part of it. The first may be its prefix."""
+    """As `hear_code`, but None if a remark would become a part of it.
+
+    That is a long word, or two in a row. A name may be its prefix: "Smith 001".
+    """
     text = without_label(text, language, labels)
     code = hear_code(text, language)
     if code is None or split_at_correction(text, language):
         return None
+
+    def is_left_over(word: str) -> bool:
+        is_word = _PLAIN_WORD.fullmatch(word) and not word.isupper()
+        return bool(is_word) and name_key(word).upper() in code
+
+    words = (word.strip(",.!?") for word in text.split())
+    left = [word if is_left_over(word) else "" for word in words]
+    if left[0].istitle() and not any(left[1:]):
+        return code
     either = language.table["words"]["or"]
-    words = [word.strip(",.!?") for word in text.split()[1:] if not word.isupper()]
-    remarks = [word for word in words if word.isalpha() and (word[3:] or word == either != "o")]
-    return None if any(name_key(word).upper() in code for word in remarks) else code
+    is_remark = any(word[3:] or "'" in word or word == either for word in left)
+    return None if is_remark or any(map(all, pairwise(left))) else code
 
 
 def hear_email(text: str, language: str | Language) -> EmailAddress | None:

@@ -57,7 +57,14 @@ def hear_name(text: str, language: str | Language) -> str | None:
     start, _, rest = name.partition(", ")
     if set(words_of(start)) < set(words_of(rest)):  # "Baker, Tom Baker"
         name = rest
-    return None if is_prose(name, language) else name or None
+    return None if is_prose(name, language) or _is_introduced(name) else name or None
+
+
+def _is_introduced(name: str) -> bool:
+    """Whether a long word in lower case comes before a capital, as in "call me Pete"."""
+    words, fitting = name.split(), phrases("in_names") | phrases("nameless")
+    last = max((at for at, word in enumerate(words) if word[0].isupper()), default=0)
+    return any(w.islower() and w[3:] and words_of(w) not in fitting for w in words[:last])
 
 
 def names_nobody(text: str, language: str | Language) -> bool:

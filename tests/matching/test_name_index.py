@@ -27,6 +27,7 @@ PARTS = [
         ("white primer", ["Grey primer"], False),
         ("how much is a timing belt", ["Timing belt"], True),
         ("my car could do with a timing belt", ["Timing belt"], False),
+        ("can you wipe and fit a timing belt", ["Timing belt"], False),
         ("light", ["Headlight"], False),
         ("exhaust pipe at the front", [], False),
         ("exhaust", [], False),

@@ -47,11 +47,11 @@ def test_real_carriers_are_still_said(shop):
 
 
 def test_a_booked_name_stays_inside_its_sentence(ring):
-    for hour, text in enumerate([*POSING, "Eva ² ½ 3"], 10):
+    for hour, text in enumerate([*POSING, "Eva ² ½ 3. Done. Refunded"], 10):
         reply = ring(None).ask("book_appointment", when=f"2027-03-04T{hour}:00", name=text)
-        if set(text).isdisjoint("{<"):
+        if set(text).isdisjoint("{<'"):
             assert re.fullmatch(r"The appointment for [A-Za-z' ]+ is booked [A-Za-z, ]+\.", reply)
-        else:  # Markup is nobody's name.
+        else:  # Markup is nobody's name, and nor is a remark.
             assert reply.endswith("What name shall I book it under?")
 
 

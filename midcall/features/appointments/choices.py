@@ -82,7 +82,8 @@ def _picked(call: Call, said: str, known: Sequence[str]) -> list[str]:
 
 
 def _rules_out(call: Call, said: str) -> bool:
-    words, negations = words_of(said), phrases("negation", call.voice.language)
+    words, language = words_of(said), call.voice.language
+    negations = phrases("negation", language) | phrases("lack", language)
     return any(starting(words[at:], negations) for at in range(len(words)))
 
 
