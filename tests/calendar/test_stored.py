@@ -140,9 +140,9 @@ def test_a_single_change_in_the_calendar_has_its_own_card_beside_others(business
 
 def test_the_week_counts_an_appointment_on_the_day_that_it_starts(business):
     sanne = Receptionist(business(toml='staff = ["Ann", "Bob"]', **CONSOLE))
-    sanne.book("23:45", staff="Ann"), sanne.overrule()
+    sanne.book(staff="Ann"), sanne.book("23:45", staff="Ann"), sanne.overrule()
     week = sanne.get(f"/agenda?day={DAY}&view=week").text
-    assert re.findall(r"class=some href=.*?day=([\d-]+).*?>(\d+)<", week) == [(DAY, "1")]
+    assert re.findall(r"class=some href=.*?day=([\d-]+).*?>(\d+)<", week) == [(DAY, "2")]
 
 
 def test_net_bookings_are_those_of_the_period_whose_call_is_on_record(business, clock):

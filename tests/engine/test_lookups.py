@@ -220,7 +220,9 @@ def test_nobody_waits_past_their_own_limit(news, server, open_desk, monkeypatch)
     until(lambda: not desk.deployment.pool.lanes["tell"], timeout_s=2)
 
 
-def test_each_argument_has_its_own_and_uses_up_one_turn(box, news, did, open_desk):
+def test_each_argument_has_its_own_and_uses_up_a_turn_for_a_minute(
+    box, news, did, open_desk, clock
+):
     stock = Lookup(lambda item: did.update([item]) or item, "erp", "stock", most_a_minute=2)
 
     @box.read()
@@ -232,6 +234,9 @@ def test_each_argument_has_its_own_and_uses_up_one_turn(box, news, did, open_des
     desk = open_desk()
     said = [ask(desk, "look", item=item).say for item in ("lamp", "lamp", "lamp", "bell", "bell")]
     assert said == ["Not yet.", "lamp", "lamp", "Not yet.", "bell"]
+    assert [ask(desk, "look", item="horn").say for _ in range(2)] == ["Not yet."] * 2
+    clock.advance(60)
+    assert [ask(desk, "look", item="horn").say for _ in range(2)] == ["Not yet.", "horn"]
 
 
 def test_what_takes_the_caller_id_is_not_read_for_a_withheld_one(desk, did):
