@@ -61,10 +61,10 @@ def hear_name(text: str, language: str | Language) -> str | None:
 
 
 def _is_introduced(name: str) -> bool:
-    """Whether a long word in lower case comes before a capital, as in "call me Pete"."""
+    """Whether words in lower case lead up to it, as in "call me Pete". One may be a first name."""
     words, fitting = name.split(), phrases("in_names") | phrases("nameless")
-    last = max((at for at, word in enumerate(words) if word[0].isupper()), default=0)
-    return any(w.islower() and w[3:] and words_of(w) not in fitting for w in words[:last])
+    first = next((at for at, word in enumerate(words) if word[0].isupper()), 0)
+    return first > 1 and any(word[3:] and words_of(word) not in fitting for word in words[:first])
 
 
 def names_nobody(text: str, language: str | Language) -> bool:

@@ -99,6 +99,7 @@ class Figures:
             for plural in table["durations"][unit].split("|")
             if "masculine" in table["numbers"]["rules"] or "#f" in plural
         }
+        self._dot_ending: str = written.get("dot_ending", "")
         self._to = written.get("range", "-")
         words = {**written, "range": self._to, "unit": "|".join(self._units) or _NEVER}
         figures = re.sub(
@@ -153,8 +154,7 @@ class Figures:
             return self._written_time(match)
         if match["nth"]:
             ordinal = self._say(int(match["nth"]), now, "ordinal")
-            # German writes a dot, nearly always after "am", "vom" or "im".
-            return ordinal + "n" * match[0].endswith(".")
+            return ordinal + self._dot_ending * match[0].endswith(".")
         if match["count"]:
             length = self._calendar.count(
                 int(match["count"]), self._units.get(match["unit"], "hour")
