@@ -63,7 +63,7 @@ def _counters(tallies: dict[str, Tally]) -> Iterator[Metric]:
 def _histogram(tool: str, tally: Tally) -> Iterator[Sample]:
     for bound, number in zip(_BOUNDS, accumulate(tally.buckets), strict=True):
         yield Sample(number, {"tool": tool, "le": bound}, "_bucket")
-    yield Sample(round(sum(tally.bucket_ms) / 1000, 4), {"tool": tool}, "_sum")
+    yield Sample(round(tally.latency_ms / 1000, 4), {"tool": tool}, "_sum")
     yield Sample(tally.invocations, {"tool": tool}, "_count")
 
 

@@ -5,7 +5,7 @@ import math
 import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, groupby, islice, takewhile
 from operator import attrgetter
 from typing import NamedTuple
@@ -97,6 +97,8 @@ class Results:
         self._search = search
         self._terms = Terms(deployment.store)
         self._wanted = search_terms(search)
+        # A row that is not indexed yet is met twice: by itself, and in its call.
+        self._lacking = lru_cache(2048)(lambda row: search.words - invocation_words(row))
         self._records = Records(deployment.store.database)
         self._finder = Finder(deployment.store.database, search, self._terms.digests(self._wanted))
 
@@ -171,13 +173,16 @@ class Results:
         """The matching calls that the index does not have as they are now, newest first."""
         for call in self._pending_calls:
             found = FoundCall(call.platform, call.call_id, call.started_at)
-            if self._search.caller not in ("", call.caller) or not self._fits(found, invoked):
-                continue
-            if self._search.words:
-                row, log = self._records.call(*found[:2]), self._records.invocations(*found[:2])
-                if not self._search.words <= self._terms.of_call(row, log):
-                    continue
-            yield found
+            is_theirs = self._search.caller in ("", call.caller)
+            if is_theirs and self._call_has_words(found) and self._fits(found, invoked):
+                yield found
+
+    def _call_has_words(self, call: FoundCall) -> bool:
+        log = self._records.invocations(*call[:2]) if self._search.words else []
+        lacking = self._search.words.intersection(
+            *(self._lacking(row) for row in log if row.source != "ahead")
+        )
+        return not lacking or lacking <= self._terms.of_call(self._records.call(*call[:2]), [])
 
     def _fits(self, call: FoundCall, invoked: bool) -> bool:
         """As `Finder` asks of an indexed call, apart from words and caller."""
@@ -197,7 +202,7 @@ class Results:
         return list(filter(self._has_words, rows)) or rows
 
     def _has_words(self, row: Logged) -> bool:
-        return not self._search.words or self._search.words <= invocation_words(row)
+        return not (self._search.words and self._lacking(row))
 
 
 def newest_first(starts: Mapping[Key, float]) -> list[Key]:

@@ -28,7 +28,7 @@ def words(text: str) -> set[str]:
 
 
 def invocation_words(row: Logged) -> set[str]:
-    given = [from_json(row.heard), from_json(row.arguments or "null")]
+    given = [from_json(each) for each in {row.heard, row.arguments} if each]
     return words(" ".join([row.tool, *_values(given), row.reply, row.error or ""]))
 
 

@@ -12,7 +12,7 @@ from midcall.engine.deployment import Deployment
 from midcall.record.times import day_of, hour_of, latency
 from midcall.store import totals
 from midcall.store.search import FAILURES
-from midcall.store.totals import BUCKETS_MS, Period, Total
+from midcall.store.totals import BUCKETS_MS, Histogram, Period
 from midcall.toolbox.lookup import LOGGED_AS
 
 
@@ -24,20 +24,22 @@ class Tally:
     """Calls in which a tool was used, each counted at its first invocation."""
     statuses: Counter[str] = field(default_factory=Counter)
     buckets: list[int] = field(default_factory=lambda: [0] * (len(BUCKETS_MS) + 1))
-    bucket_ms: list[float] = field(default_factory=lambda: [0.0] * (len(BUCKETS_MS) + 1))
+    latency_ms: float = 0
+    slowest_ms: float = 0
     prefetches: int = 0
     prefetch_hits: int = 0
 
-    def add(self, total: Total) -> None:
-        _, _, status, source, bucket, number, calls, latency_ms = total
-        if source == "ahead":
+    def add(self, total: Histogram) -> None:
+        number = sum(total.buckets)
+        if total.source == "ahead":
             self.prefetches += number
             return
-        self.calls += calls
-        self.statuses[status] += number
-        self.buckets[bucket] += number
-        self.bucket_ms[bucket] += latency_ms
-        if source == "prefetched":
+        self.calls += total.calls
+        self.statuses[total.status] += number
+        self.buckets = list(map(add, self.buckets, total.buckets))
+        self.latency_ms += total.latency_ms
+        self.slowest_ms += total.slowest_ms
+        if total.source == "prefetched":
             self.prefetch_hits += number
 
     @classmethod
@@ -47,7 +49,8 @@ class Tally:
             whole.calls += part.calls
             whole.statuses.update(part.statuses)
             whole.buckets = list(map(add, whole.buckets, part.buckets))
-            whole.bucket_ms = list(map(add, whole.bucket_ms, part.bucket_ms))
+            whole.latency_ms += part.latency_ms
+            whole.slowest_ms += part.slowest_ms
             whole.prefetches += part.prefetches
             whole.prefetch_hits += part.prefetch_hits
         return whole
@@ -72,7 +75,7 @@ class Tally:
         rank = self.invocations * percent / 100
         for bucket, below in enumerate(accumulate(self.buckets)):
             if below and below >= rank:
-                mean = round(self.bucket_ms[bucket] / self.buckets[bucket], 1)
+                mean = round(self.slowest_ms / self.buckets[bucket], 1)
                 return BUCKETS_MS[bucket] if bucket < len(BUCKETS_MS) else mean
         return None
 
@@ -130,7 +133,9 @@ def month(deployment: Deployment, year: int, number: int) -> Summary:
     return _summarise(deployment, "day", [*days, days[-1] + timedelta(1)])
 
 
-def _of_tools(deployment: Deployment, period: Period, since: float, until: float) -> list[Total]:
+def _of_tools(
+    deployment: Deployment, period: Period, since: float, until: float
+) -> list[Histogram]:
     """Without the lookups that were read ahead. The replies that they gave count as hits."""
     found = totals.between(deployment.store.database, period, since, until)
     return [each for each in found if not (each.source == "ahead" and LOGGED_AS in each.tool)]

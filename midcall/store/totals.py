@@ -1,7 +1,7 @@
 """Invocations counted by period, tool, status and latency."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from midcall.store.database import Database
@@ -37,6 +37,13 @@ _COUNT = f"""
         count(*), sum({_OPENS_CALL}), sum(latency_ms)
     FROM invocations NOT INDEXED WHERE {{}} GROUP BY 1, 2, 3, 4, 5
 """
+_IN_BUCKET = "coalesce(sum(number) FILTER (WHERE bucket = {}), 0)"
+_HISTOGRAMS = f"""
+    SELECT start, tool, status, source, sum(calls), sum(latency_ms),
+        total(latency_ms) FILTER (WHERE bucket = {len(BUCKETS_MS)}),
+        {", ".join(_IN_BUCKET.format(bucket) for bucket in range(len(BUCKETS_MS) + 1))}
+    FROM {{}} GROUP BY 1, 2, 3, 4
+"""
 
 
 class Total(NamedTuple):
@@ -52,17 +59,30 @@ class Total(NamedTuple):
     latency_ms: float
 
 
-def between(database: Database, period: Period, since: float, until: float) -> Iterator[Total]:
+class Histogram(NamedTuple):
+    """The invocations of one period, tool, status and source."""
+
+    start: int
+    tool: str
+    status: str
+    source: str
+    calls: int
+    latency_ms: float
+    slowest_ms: float
+    """The latency of those in the last bucket, together."""
+    buckets: Sequence[int]
+
+
+def between(database: Database, period: Period, since: float, until: float) -> list[Histogram]:
     """Stored totals and the log's uncounted end, in one statement so that they fit together."""
     rest = (
         f"id > (SELECT through FROM progress) AND at >= :since AND at < :until AND NOT {UNSETTLED}"
     )
-    sql = f"""SELECT {", ".join(Total._fields)} FROM totals
-        WHERE period = :period AND start >= :since AND start < :until
-        UNION ALL {_COUNT.format(rest)}"""
+    stored = "totals WHERE period = :period AND start >= :since AND start < :until"
+    sql = f"""WITH uncounted ({", ".join(Total._fields)}) AS ({_COUNT.format(rest)})
+        {_HISTOGRAMS.format(stored)} UNION ALL {_HISTOGRAMS.format("uncounted")}"""
     given = {"period": period, "since": since, "until": until, "now": database.clock.time()}
-    # One at a time: a month's worth at once would set off a full garbage collection.
-    return map(Total._make, database.rows(sql, given))
+    return [Histogram._make((*row[:7], row[7:])) for row in database.rows(sql, given)]
 
 
 def count(database: Database, first_id: int, last_id: int) -> list[Total]:
