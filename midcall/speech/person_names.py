@@ -61,10 +61,14 @@ def hear_name(text: str, language: str | Language) -> str | None:
 
 
 def _is_introduced(name: str) -> bool:
-    """Whether words in lower case lead up to it, as in "call me Pete". One may be a first name."""
+    """Whether words in lower case lead up to it: "call me Pete", or a sentence that has ended.
+
+    A single one may be a first name, and one after a capital a particle: "Siti binti Ahmad".
+    """
     words, fitting = name.split(), phrases("in_names") | phrases("nameless")
     first = next((at for at, word in enumerate(words) if word[0].isupper()), 0)
-    return first > 1 and any(word[3:] and words_of(word) not in fitting for word in words[:first])
+    leading = words[:first] if first > 1 else [word for word in words[:-1] if word.endswith(".")]
+    return any(w.islower() and w.rstrip(".")[3:] and words_of(w) not in fitting for w in leading)
 
 
 def names_nobody(text: str, language: str | Language) -> bool:
