@@ -58,6 +58,8 @@ def on_starting(server: Any) -> None:
     """In the master: upgrade the database, raise the file limit, and make reloads safe."""
     os.umask(0o077)
     share_one_heap()
+    # gunicorn reads it for each request, which is slow while it is not set.
+    os.environ.setdefault("SCRIPT_NAME", "")
     operations.configure_logging()
     with suppress(SettingsError):  # The app reports it, if this is its database at all.
         upgrade(_settings.path(_settings.database))

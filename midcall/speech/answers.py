@@ -53,16 +53,18 @@ def as_listed(kind: str, language: Language) -> list[str]:
 
 @cache
 def _vocabulary() -> frozenset[str]:
-    return frozenset(words_of(" ".join(" ".join(own.values()) for own in _table().values())))
+    """The words of answers that give no value, and of what may stand around those."""
+    kinds = ("placeholder", "nothing", "indifferent", "any", "people", "opening", "closing")
+    return frozenset(word for kind in kinds for phrase in phrases(kind) for word in phrase)
 
 
 def may_be_stock(text: str, others: Collection[str] = ()) -> bool:
-    """A quick test that most answers fail: short, and all its words in the table or in `others`."""
+    """A quick test that most answers fail: short, and all its words stock ones or in `others`."""
     if len(text) > 2 * _LONGEST_CHARS:
         return False
     known = _vocabulary()
-    for end in (text.rpartition(" ")[2].lower(), text.partition(" ")[0].lower()):
-        if end.isascii() and end.isalnum() and end not in known and end not in others:
+    for word in text.lower().split():
+        if word not in known and word.isascii() and word.isalnum() and word not in others:
             return text[0] in "[<{$"
     return text[0] in "[<{$" or all(word in known or word in others for word in words_of(text))
 
