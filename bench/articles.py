@@ -24,6 +24,7 @@ from midcall.toolbox.call import Line
 from tests.engine.desk import SECRET, Desk
 from tests.exact.helpers import authorise, customer, environment
 from tests.sales.helpers import copy_articles, shop_environment
+from tests.waiting import until
 from tools import box
 
 TIMES = 30
@@ -60,9 +61,10 @@ def measure(vendor: str, size: int, stack: ExitStack) -> dict[str, float]:
             for arguments in turns:
                 began = process_time()
                 heard = desk.ask(tool, call=call, caller=caller, **arguments)
-            spent.append(process_time() - began)
+                last = process_time() - began
+                until(lambda: not any(desk.deployment.pool.lanes.values()))  # Reading ahead.
+            spent.append(last)
             assert heard.status == status, heard
-            desk.deployment.pool.drain(10)  # What the reply has begun to read ahead.
             clock.advance(4)
         return median(spent) * 1000
 

@@ -1,7 +1,8 @@
 """Microsoft 365 and Cal.com through Retell's route, small and large: python -m bench.calendars
 
 The stand-in runs in another process, so the times are midcall's own CPU time. They are medians.
-After each comes the number of requests to the calendar.
+After each comes the number of requests to the calendar. What is read ahead between the steps of a
+call is counted apart.
 """
 
 from contextlib import contextmanager
@@ -18,10 +19,11 @@ from midcall.connectors.calcom.stand_in import CalDotCom, EventType
 from midcall.connectors.microsoft.stand_in import Microsoft365
 from midcall.testing import Bench
 from midcall.toolbox.call import Invocation, Line
+from tests.waiting import until
 from tools import box
 
 TOMORROW = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
-CALLS = 20
+CALLS = 7
 HOURS = '[hours]\ndaily = "8-20"\n'
 
 
@@ -93,17 +95,23 @@ def measure(settings, count_requests):
             response = client.post(path, headers=headers, data=body)
             spent_ms = (process_time() - started) * 1000
             assert response.headers["Midcall-Status"] == "ok", response.text
-            return spent_ms, count_requests() - before
+            requests = count_requests() - before
+            until(lambda: not any(bench.deployment.pool.lanes.values()))
+            return spent_ms, requests
 
         def call(number):
             call_id, day = uuid4().hex, (TOMORROW + timedelta(days=number)).date()
             six, seven = f"{day}T18:00", f"{day}T19:00"
-            return [
+            before, started = count_requests(), process_time()
+            steps = [
                 cost(call_id, "free_slots", when=str(day)),
                 cost(call_id, "book_appointment", when=six, name="Eva Smit"),
                 cost(call_id, "move_appointment", when=six, to=seven),
                 cost(call_id, "cancel_appointment", when=seven),
             ]
+            spent_ms, requests = map(sum, zip(*steps, strict=True))
+            ahead_ms = (process_time() - started) * 1000 - spent_ms
+            return [*steps, (ahead_ms, count_requests() - before - requests)]
 
         by_tool = zip(*map(call, range(CALLS)), strict=True)
         medians = (map(median, zip(*costs, strict=True)) for costs in by_tool)
@@ -112,10 +120,11 @@ def measure(settings, count_requests):
 
 if __name__ == "__main__":
     results = []
-    for kind, fill in ((Microsoft365, microsoft), (CalDotCom, calcom)):
-        for staff, days in ((1, 0), (8, 180)):
+    # Cal.com's stand-in is too slow for more.
+    for kind, fill, most_days in ((Microsoft365, microsoft, 180), (CalDotCom, calcom, 30)):
+        for staff, days in ((1, 0), (8, most_days)):
             with stand_in(kind, fill, (staff, days)) as (settings, count_requests):
                 figures = measure(settings, count_requests)
             results.append([fill.__name__, staff, staff * days * 20, *figures])
-    headers = ["Calendar", "Staff", "Events", "free_slots", "book", "move", "cancel"]
+    headers = ["Calendar", "Staff", "Events", "free_slots", "book", "move", "cancel", "read ahead"]
     print(tabulate(results, headers, "github"))

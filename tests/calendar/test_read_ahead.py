@@ -143,7 +143,8 @@ def test_a_rush_of_calls_leaves_most_of_cal_coms_limit_to_callers(business, calc
     for _ in range(AHEAD_A_MINUTE // 2 + 2):
         bench.call().event("call.started")
         bench.wait()
-    assert sum("slots" in each.path for each in calcom.server.requests) == AHEAD_A_MINUTE
+    for asked in ("slots", "bookings"):
+        assert sum(asked in each.path for each in calcom.server.requests) == AHEAD_A_MINUTE
     clock.advance(61)
     bench.call().event("call.started")
     bench.wait()

@@ -32,7 +32,7 @@ from midcall.toolbox.system import RequestFailed
 
 # The key in a booking's metadata that holds the proposed id. A move keeps it.
 MARK = "midcall"
-# How many requests for free times are sent ahead in a minute. Cal.com allows 120 in all.
+# How many lists of free times are read ahead in a minute, and of bookings. Cal.com allows 120.
 AHEAD_A_MINUTE = 30
 # It asks a connected Google calendar about 90 days at a time, with a margin of its own. A longer
 # period would slow the one request that a question about tomorrow waits for too.
@@ -51,6 +51,7 @@ class CalCom(Host):
 
     name = "cal.com"
     decides_starts = True
+    ahead_a_minute = AHEAD_A_MINUTE
 
     def __init__(self, wiring: Wiring) -> None:
         self._calendar = calendar = CALENDAR.of(wiring.settings)

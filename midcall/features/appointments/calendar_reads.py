@@ -98,7 +98,8 @@ class CalendarReads:
         self._resources = list(calendar.resources)
         self.horizon_s = 86400 * (calendar.horizon_days + 1)
         system = host.systems[0].name if host else ""
-        self.coming_weeks = Lookup(self._coming_weeks, system, "calendar")
+        most = host.ahead_a_minute // len(self._resources) if host and host.ahead_a_minute else None
+        self.coming_weeks = Lookup(self._coming_weeks, system, "calendar", most_a_minute=most)
         self._later_weeks = Lookup(self._weeks_after, system, "later weeks")
 
     def lookups(self) -> list[Lookup]:

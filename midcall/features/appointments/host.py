@@ -63,6 +63,8 @@ class Host(Connector, Provided, ABC):
 
     decides_starts = False
     """Whether only what `starts` gives can be booked."""
+    ahead_a_minute: int | None = None
+    """How many times in a minute `busy` may be asked ahead, if the host limits requests."""
 
     def ahead_s(self) -> float:
         """How far a call first reads it ahead. No later weeks follow if it `decides_starts`."""
