@@ -24,7 +24,7 @@ from midcall.toolbox.call import Line
 from tests.engine.desk import SECRET, Desk
 from tests.exact.helpers import authorise, customer, environment
 from tests.sales.helpers import copy_articles, shop_environment
-from tests.waiting import until
+from tests.waiting import until_idle
 from tools import box
 
 TIMES = 30
@@ -62,7 +62,7 @@ def measure(vendor: str, size: int, stack: ExitStack) -> dict[str, float]:
                 began = process_time()
                 heard = desk.ask(tool, call=call, caller=caller, **arguments)
                 last = process_time() - began
-                until(lambda: not any(desk.deployment.pool.lanes.values()))  # Reading ahead.
+                until_idle(desk.deployment)  # Reading ahead.
             spent.append(last)
             assert heard.status == status, heard
             clock.advance(4)

@@ -19,7 +19,7 @@ from midcall.connectors.calcom.stand_in import CalDotCom, EventType
 from midcall.connectors.microsoft.stand_in import Microsoft365
 from midcall.testing import Bench
 from midcall.toolbox.call import Invocation, Line
-from tests.waiting import until
+from tests.waiting import until_idle
 from tools import box
 
 TOMORROW = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
@@ -96,7 +96,7 @@ def measure(settings, count_requests):
             spent_ms = (process_time() - started) * 1000
             assert response.headers["Midcall-Status"] == "ok", response.text
             requests = count_requests() - before
-            until(lambda: not any(bench.deployment.pool.lanes.values()))
+            until_idle(bench.deployment)
             return spent_ms, requests
 
         def call(number):

@@ -20,3 +20,8 @@ def free_port():
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def until_idle(deployment):
+    """Wait for what runs in the background. Unlike `Bench.wait`, it keeps the pool's threads."""
+    until(lambda: not any(deployment.pool.lanes.values()))

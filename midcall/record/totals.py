@@ -75,8 +75,9 @@ class Tally:
         rank = self.invocations * percent / 100
         for bucket, below in enumerate(accumulate(self.buckets)):
             if below and below >= rank:
-                mean = round(self.slowest_ms / self.buckets[bucket], 1)
-                return BUCKETS_MS[bucket] if bucket < len(BUCKETS_MS) else mean
+                if bucket < len(BUCKETS_MS):
+                    return BUCKETS_MS[bucket]
+                return round(self.slowest_ms / self.buckets[bucket], 1)
         return None
 
     def within(self, percent: int) -> str:

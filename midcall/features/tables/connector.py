@@ -41,10 +41,15 @@ class Tables(Connector, ToolSource, Provided):
         self.systems = [place.system for place in own if isinstance(place, UrlPlace)]
         # So that they are fetched between a call's questions, with or without a reported start.
         self._fetches = {
-            name: Lookup(place.renew, f"table-{name}", name, age_s, RENEWALS_A_MINUTE)
+            name: Lookup(
+                place.renew,
+                f"table-{name}",
+                name,
+                min(place.refresh_s, MAX_AGE_S),
+                RENEWALS_A_MINUTE,
+            )
             for name, place in self._places.items()
             if not isinstance(place, FilePlace)
-            for age_s in [min(place.refresh_s, MAX_AGE_S)]
         }
         self._reads: dict[str, list[TableRead]] = {}
         self._writes: dict[str, list[TableWrite]] = {}
